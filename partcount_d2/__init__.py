@@ -1,0 +1,23 @@
+"""Find the objects in a field photo and count the parts of each."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use: counting must not pay for importing PyTorch, nor need it.
+_HOMES = {
+    "InputError": "errors",
+    "PartCountEvaluator": "evaluation.part_count",
+    "PartCountMapper": "data.mapper",
+    "Predictor": "inference.predictor",
+    "add_partcount_config": "config",
+    "register_parts_dataset": "data.catalog",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,88 @@
+"""partcount's keys in Detectron2's config."""
+
+import torch
+from detectron2.config import CfgNode as CN
+from detectron2.utils.file_io import PathManager
+
+from . import modeling  # noqa: F401  (a config is of no use until the names in it are registered)
+from .data import builtin  # noqa: F401
+
+
+def add_partcount_config(cfg: CN) -> None:
+    """Add partcount's keys to `cfg`. Call it before `merge_from_file`."""
+    # iopath 0.1.9 prints a traceback from its unused telemetry on the first file that it opens.
+    PathManager.set_logging(False)
+    if not torch.cuda.is_available():
+        cfg.MODEL.DEVICE = "cpu"
+
+    cfg.MODEL.PARTCOUNT = CN()
+    # The model shrinks each photo to this long side for the detector. Crops come from the full photo.
+    cfg.MODEL.PARTCOUNT.DETECTOR_SIZE = 768
+    # The working threshold: objects that score at least this are counted and returned.
+    # Weaker ones, down to MODEL.RETINANET.SCORE_THRESH_TEST, serve only to compute AP.
+    cfg.MODEL.PARTCOUNT.SCORE_THRESH = 0.7
+    # How anchors get their targets. "overlap" is RetinaNet's rule. With "aligned" an object takes the
+    # anchors that already predict it best, and their scores learn the IoU of their boxes.
+    cfg.MODEL.PARTCOUNT.ANCHOR_TARGETS = "overlap"
+    # What learns: "both", "detector" or "counter". The other half is frozen.
+    cfg.MODEL.PARTCOUNT.TRAIN = "both"
+
+    cfg.MODEL.TIMM = CN()
+    # The timm model that build_timm_fpn_backbone uses, or whose weights go into Detectron2's ResNet.
+    cfg.MODEL.TIMM.NAME = "mobilenetv3_large_100.ra_in1k"
+    # Start from its ImageNet weights, which are downloaded once.
+    cfg.MODEL.TIMM.PRETRAINED = True
+    # Keep ImageNet's BatchNorm statistics, for batches that are too small to give their own.
+    cfg.MODEL.TIMM.FREEZE_BN = False
+    # More arguments for timm.create_model, such as `dynamic_img_size: True` for a ViT.
+    cfg.MODEL.TIMM.ARGS = CN(new_allowed=True)
+    # Add P6 and P7 above a timm model's pyramid.
+    cfg.MODEL.FPN.P6_P7 = False
+
+    counter = cfg.MODEL.COUNTER = CN()
+    # A name in COUNTER_REGISTRY: "MSRCounter", "DRCounter" or "DensityCounter".
+    counter.NAME = "DRCounter"
+    # The counter has a backbone of its own. These nodes mean what they do under MODEL.
+    counter.BACKBONE = cfg.MODEL.BACKBONE.clone()
+    counter.TIMM = cfg.MODEL.TIMM.clone()
+    counter.FPN = cfg.MODEL.FPN.clone()
+    # The pyramid levels that the head reads, finest first.
+    counter.IN_FEATURES = ["p3"]
+    # Channels of the head's convolutions.
+    counter.CONV_DIM = 256
+    # Height and width that each crop is resampled to. Multiples of the backbone's largest stride.
+    counter.CROP_SIZE = (640, 640)
+    # Context around the box on each side, as a share of its width and height.
+    counter.MARGIN = 0.0
+    # The boxes that it trains on: "labels", or "detector" for the detector's true positives.
+    counter.TRAIN_BOXES = "detector"
+    # Standard deviation of the shift of each side of those boxes, as a share of their size.
+    counter.BOX_JITTER = 0.0
+    # Crops in each training step, per process.
+    counter.CROPS_PER_BATCH = 8
+    # D+R: sigmas (x, y), in cells, of the targets of the four intermediate maps and the final one.
+    counter.MAP_SIGMAS = [[2.0, 2.0], [1.67, 1.67], [1.67, 1.0], [1.0, 1.67], [1.0, 1.0]]
+
+    # Training sees windows of this height and width, in the detector's pixels; () is the whole photo.
+    cfg.INPUT.WINDOW = ()
+    # The range of the random zoom.
+    cfg.INPUT.ZOOM = (0.8, 1.25)
+    # The largest random rotation, in degrees.
+    cfg.INPUT.ROTATION = 0.0
+    # Strength of the random changes of light, colour and sharpness; 0 turns them off.
+    cfg.INPUT.COLOUR_JITTER = 1.0
+
+    # How often each of DATASETS.TRAIN is drawn from; () draws all photos alike.
+    cfg.DATALOADER.SHARES = ()
+    # The same while the counter learns alone.
+    cfg.DATALOADER.COUNTER_SHARES = ()
+    # Decoded photos that each loading process keeps in memory, in megabytes.
+    cfg.DATALOADER.CACHE_MB = 1500
+
+    # With MODEL.PARTCOUNT.TRAIN "both", train_net.py gives the detector this share of MAX_ITER, then
+    # freezes its best checkpoint and gives the counter the rest. 0 trains the two together.
+    cfg.SOLVER.DETECTOR_SHARE = 0.0
+    # The counter's learning rate, as a multiple of BASE_LR.
+    cfg.SOLVER.COUNTER_LR_FACTOR = 1.0
+    # The clip on the norm of all gradients together. (CLIP_GRADIENTS clips each parameter alone.)
+    cfg.SOLVER.MAX_GRAD_NORM = 5.0

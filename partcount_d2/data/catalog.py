@@ -1,0 +1,88 @@
+"""Label files as Detectron2 datasets."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from detectron2.data import DatasetCatalog, MetadataCatalog
+from detectron2.structures import BoxMode
+
+from ..labels.coco import read_coco
+from ..labels.model import Category, Labels, Object, Photo
+
+
+def register_parts_dataset(
+    name: str, json_file: str | PathLike[str], images: str | PathLike[str] | None = None
+) -> None:
+    """Register box-plus-dot labels. Photos lie relative to `images`, or else to the file.
+
+    As with Detectron2's own datasets, the file is read on first use, which also sets the
+    metadata's `thing_classes` and `part_names`.
+    """
+    register_labels(name, lambda: read_coco(Path(json_file), None if images is None else Path(images)))
+    MetadataCatalog.get(name).set(json_file=str(json_file))
+
+
+def register_labels(name: str, load: Callable[[], Labels]) -> None:
+    def records() -> list[dict[str, Any]]:
+        labels = load()
+        MetadataCatalog.get(name).set(
+            thing_classes=[category.name for category in labels.categories],
+            part_names=[category.part for category in labels.categories],
+        )
+        return [_record(number, photo) for number, photo in enumerate(labels.photos)]
+
+    DatasetCatalog.register(name, records)
+    MetadataCatalog.get(name).set(evaluator_type="part_count")
+
+
+def dataset_labels(name: str) -> tuple[Labels, list[Any]]:
+    """Any registered dataset as Labels, and the `image_id` of each photo."""
+    records, metadata = DatasetCatalog.get(name), MetadataCatalog.get(name)
+    names = metadata.get("thing_classes", [])
+    parts = metadata.get("part_names", [None] * len(names))
+    labels = Labels(list(map(Category, names, parts)), [record_photo(record) for record in records])
+    return labels, [record["image_id"] for record in records]
+
+
+def record_photo(record: dict[str, Any]) -> Photo:
+    return Photo(
+        Path(record["file_name"]),
+        record["width"],
+        record["height"],
+        [_object(annotation) for annotation in record.get("annotations", [])],
+        record.get("group", ""),
+        record.get("exhaustive", True),
+        np.reshape(record.get("stray_parts", []), (-1, 2)),
+    )
+
+
+def _object(annotation: dict[str, Any]) -> Object:
+    box = BoxMode.convert(tuple(annotation["bbox"]), annotation["bbox_mode"], BoxMode.XYXY_ABS)
+    obj = Object(box, annotation["category_id"], annotation.get("count"))
+    if "parts" in annotation:
+        obj.count, obj.parts = len(annotation["parts"]), np.reshape(annotation["parts"], (-1, 2))
+    return obj
+
+
+def _record(number: int, photo: Photo) -> dict[str, Any]:
+    annotations = []
+    for obj in photo.objects:
+        annotation = {"bbox": list(obj.box), "bbox_mode": BoxMode.XYXY_ABS, "category_id": obj.category}
+        if obj.count is not None:
+            annotation["count"] = obj.count
+        if obj.parts is not None:
+            annotation["parts"] = obj.parts.tolist()
+        annotations.append(annotation)
+    return {
+        "file_name": str(photo.path),
+        "image_id": number,
+        "width": photo.width,
+        "height": photo.height,
+        "group": photo.group,
+        "exhaustive": photo.exhaustive,
+        "stray_parts": photo.stray_parts.tolist(),
+        "annotations": annotations,
+    }

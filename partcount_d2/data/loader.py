@@ -1,0 +1,53 @@
+"""The training loader: several datasets in set shares, with their photos that have no objects."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from detectron2.config import CfgNode
+from detectron2.data import DatasetCatalog, MetadataCatalog, build_detection_train_loader
+from detectron2.data.detection_utils import check_metadata_consistency
+from detectron2.data.samplers import RepeatFactorTrainingSampler
+
+from ..errors import InputError
+from ..modeling import COUNTER_REGISTRY
+from .mapper import PartCountMapper
+
+
+def build_train_loader(cfg: CfgNode, learning: str, mapper: PartCountMapper) -> Iterable[list[dict[str, Any]]]:
+    """A loader for the half that is `learning`. The counter alone gets only the photos that can teach it."""
+    names = cfg.DATASETS.TRAIN
+    datasets = [DatasetCatalog.get(name) for name in names]
+    _check_classes(cfg)
+    key = "parts" if "parts" in COUNTER_REGISTRY.get(cfg.MODEL.COUNTER.NAME).outputs else "count"
+    counted = [[r for r in records if any(key in a or "parts" in a for a in r["annotations"])] for records in datasets]
+    if learning != "detector" and not any(counted):
+        raise InputError(
+            f"No object in {', '.join(names)} has `{key}`, which {cfg.MODEL.COUNTER.NAME} learns from. "
+            "MSRCounter needs only `count`; MODEL.PARTCOUNT.TRAIN detector needs only boxes."
+        )
+    shares_key = "SHARES"
+    if learning == "counter":
+        datasets, shares_key = counted, "COUNTER_SHARES"
+    shares = cfg.DATALOADER[shares_key] or [len(records) for records in datasets]
+    if len(shares) != len(names):
+        raise InputError(f"DATALOADER.{shares_key} needs a number for each of DATASETS.TRAIN {names}, or ()")
+
+    weights = torch.tensor([share / len(records) for share, records in zip(shares, datasets, strict=True) for _ in records])
+    if not weights.sum() > 0:
+        raise InputError(f"DATALOADER.{shares_key} leaves no photo of {', '.join(names)} to train on")
+    return build_detection_train_loader(
+        cfg,
+        mapper=mapper,
+        dataset=[record for records in datasets for record in records],
+        sampler=RepeatFactorTrainingSampler(weights / weights.mean()),
+    )
+
+
+def _check_classes(cfg: CfgNode) -> None:
+    check_metadata_consistency("thing_classes", cfg.DATASETS.TRAIN)
+    classes = MetadataCatalog.get(cfg.DATASETS.TRAIN[0]).thing_classes
+    if len(classes) != cfg.MODEL.RETINANET.NUM_CLASSES:
+        raise InputError(
+            f"{cfg.DATASETS.TRAIN[0]} has the classes {classes}: set MODEL.RETINANET.NUM_CLASSES to {len(classes)}"
+        )

@@ -1,0 +1,38 @@
+"""AdamW with a clip on the global gradient norm, and a schedule that starts anew in each stage."""
+
+import math
+
+import torch
+from detectron2.config import CfgNode
+from torch.optim.lr_scheduler import LambdaLR
+
+from ..modeling import PartCounter
+from .stages import plan_stages, stage_at
+
+
+def build_optimizer(cfg: CfgNode, model: PartCounter) -> torch.optim.Optimizer:
+    solver, groups = cfg.SOLVER, []
+    for half, factor in (model.detector, 1.0), (model.counter, solver.COUNTER_LR_FACTOR):
+        learning = [parameter for parameter in half.parameters() if parameter.requires_grad]
+        for is_kernel, decay in (True, solver.WEIGHT_DECAY), (False, 0.0):
+            if parameters := [parameter for parameter in learning if (parameter.ndim > 1) == is_kernel]:
+                groups.append({"params": parameters, "lr": solver.BASE_LR * factor, "weight_decay": decay})
+    optimizer = torch.optim.AdamW(groups, foreach=True)
+
+    def clip(*_: object) -> None:
+        torch.nn.utils.clip_grad_norm_(model.parameters(), solver.MAX_GRAD_NORM, foreach=True)
+
+    optimizer.register_step_pre_hook(clip)
+    return optimizer
+
+
+def build_lr_scheduler(cfg: CfgNode, optimizer: torch.optim.Optimizer) -> LambdaLR:
+    """Linear warm-up, then cosine decay to zero."""
+    stages = plan_stages(cfg)
+
+    def factor(step: int) -> float:
+        steps = stage_at(stages, step).steps
+        done, warm_up = step - steps.start, min(cfg.SOLVER.WARMUP_ITERS, len(steps) // 5)
+        return min(1, (done + 1) / (warm_up + 1)) * (1 + math.cos(math.pi * done / max(1, len(steps)))) / 2
+
+    return LambdaLR(optimizer, factor)

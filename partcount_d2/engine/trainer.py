@@ -1,0 +1,92 @@
+"""Detectron2's DefaultTrainer with partcount's data, solver, evaluator and stages."""
+
+import os
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from detectron2.config import CfgNode
+from detectron2.data import build_detection_test_loader
+from detectron2.engine import AMPTrainer, DefaultTrainer, HookBase, SimpleTrainer, TrainerBase, hooks
+from detectron2.engine.defaults import create_ddp_model
+from detectron2.evaluation.testing import flatten_results_dict
+from detectron2.utils import comm
+
+from ..data.loader import build_train_loader
+from ..data.mapper import PartCountMapper
+from ..evaluation.part_count import PartCountEvaluator
+from ..metrics.summary import Figures
+from . import solver
+from .checkpoint import Checkpointer
+from .stages import StagedTraining, plan_stages, stage_at
+
+
+class Trainer(DefaultTrainer):
+    build_optimizer = staticmethod(solver.build_optimizer)
+    build_lr_scheduler = staticmethod(solver.build_lr_scheduler)
+
+    def __init__(self, cfg: CfgNode) -> None:
+        # DefaultTrainer's constructor has no way to pass options to DistributedDataParallel.
+        TrainerBase.__init__(self)
+        self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
+        self.stages = plan_stages(cfg)
+        mapper = PartCountMapper(cfg, is_train=True)
+        self._loaders = {stage: build_train_loader(cfg, stage.learning, mapper) for stage in self.stages}
+        self.network = self.build_model(cfg)
+        optimizer = self.build_optimizer(cfg, self.network)
+        on_gpu = self.network.device.type == "cuda"
+        model = create_ddp_model(
+            self.network,
+            device_ids=[comm.get_local_rank()] if on_gpu else None,
+            broadcast_buffers=False,
+            find_unused_parameters=True,  # the frozen half of a stage
+        )
+        step_runner = AMPTrainer if cfg.SOLVER.AMP.ENABLED and on_gpu else SimpleTrainer
+        self._trainer = step_runner(model, self._batches(), optimizer)
+        self.scheduler = self.build_lr_scheduler(cfg, optimizer)
+        self.checkpointer = Checkpointer(model, cfg.OUTPUT_DIR, trainer=weakref.proxy(self))
+        self.start_iter, self.max_iter = 0, cfg.SOLVER.MAX_ITER
+        self._last_eval_results: dict[str, Any] = {}
+        self.register_hooks(self.build_hooks())
+
+    @classmethod
+    def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Iterable[list[dict[str, Any]]]:
+        return build_detection_test_loader(cfg, dataset_name, mapper=PartCountMapper(cfg, is_train=False))
+
+    @classmethod
+    def build_evaluator(cls, cfg: CfgNode, dataset_name: str) -> PartCountEvaluator:
+        return PartCountEvaluator(dataset_name, os.path.join(cfg.OUTPUT_DIR, "inference", dataset_name))
+
+    def build_hooks(self) -> list[HookBase]:
+        cfg = self.cfg
+        # Validation comes before the checkpoint, which must know the best result so far.
+        staged = StagedTraining(self.network, self.stages, cfg.TEST.EVAL_PERIOD, cfg.OUTPUT_DIR)
+        found = [hooks.IterationTimer(), hooks.LRScheduler(), staged]
+        if comm.is_main_process():
+            found.append(hooks.PeriodicCheckpointer(self.checkpointer, cfg.SOLVER.CHECKPOINT_PERIOD))
+            found.append(hooks.PeriodicWriter(self.build_writers()))
+        return found
+
+    def validate(self) -> Figures:
+        """Score and log all of DATASETS.TEST. The first one's figures choose the best checkpoint."""
+        names = self.cfg.DATASETS.TEST
+        self._last_eval_results = results = self.test(self.cfg, self.network)
+        self.storage.put_scalars(**flatten_results_dict(results), smoothing_hint=False)
+        comm.synchronize()
+        return results[names[0]] if len(names) > 1 else results
+
+    def state_dict(self) -> dict[str, Any]:
+        # Detectron2 0.6 leaves out the optimiser. This is the key that its main branch uses.
+        return TrainerBase.state_dict(self) | {"_trainer": self._trainer.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        TrainerBase.load_state_dict(self, state)
+        self._trainer.load_state_dict(state["_trainer"])
+
+    def _batches(self) -> Iterator[list[dict[str, Any]]]:
+        while True:
+            stage = stage_at(self.stages, self.iter)
+            for batch in self._loaders[stage]:
+                yield batch
+                if self.iter not in stage.steps:
+                    break

@@ -1,0 +1,94 @@
+"""Detection + Regression, or D+R (Khoroshevsky et al., 2021, section 2.2.2)."""
+
+from typing import Any
+
+import torch
+from detectron2.config import CfgNode, configurable
+from detectron2.modeling import Backbone
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from .base import COUNTER_REGISTRY, Counter, CropTargets
+from .dot_maps import find_peaks, gaussian_profiles, local_maximum
+
+
+@COUNTER_REGISTRY.register()
+class DRCounter(Counter):
+    """A heat map of the parts; the count is linear in its number of peaks and in the features before it."""
+
+    outputs = ("counts", "parts", "part_scores")
+    loss_names = ("loss_map", "loss_intermediate_maps", "loss_count")
+
+    @configurable
+    def __init__(
+        self, *, backbone: Backbone, in_features: list[str], conv_dim: int, sigmas: list[tuple[float, float]]
+    ) -> None:
+        super().__init__(backbone, in_features)
+        self.sigmas = sigmas
+        inputs = [self.in_channels, conv_dim, conv_dim, conv_dim]
+        self.convs = nn.ModuleList(nn.Conv2d(channels, conv_dim, 3, padding=1) for channels in inputs)
+        self.to_intermediate = nn.ModuleList(nn.Conv2d(conv_dim, 1, 1) for _ in inputs)
+        self.to_final = nn.Conv2d(conv_dim, 1, 3, padding=1)
+        self.to_count = nn.Linear(1 + conv_dim, 1)
+
+        for conv in self.convs:
+            nn.init.kaiming_normal_(conv.weight, nonlinearity="relu")
+        for conv in [*self.to_intermediate, self.to_final]:
+            nn.init.normal_(conv.weight, std=0.001)
+            nn.init.constant_(conv.bias, 0.1)
+        # The count starts as the number of peaks.
+        nn.init.zeros_(self.to_count.bias)
+        nn.init.eye_(self.to_count.weight)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
+        return super().from_config(cfg) | {"sigmas": cfg.MODEL.COUNTER.MAP_SIGMAS}
+
+    def maps_and_counts(self, crops: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Five (N, H, W) maps before their ReLU, the final one last, and the counts (N,)."""
+        x, maps = self.features(crops)[0], []
+        for conv, to_map in zip(self.convs, self.to_intermediate, strict=True):
+            x = F.relu(conv(x))
+            maps.append(to_map(x)[:, 0].float())
+        maps.append(self.to_final(x)[:, 0].float())
+        # The NMS is nearly a step, so a gradient through it would be noise that wrecks the map.
+        peaks = smooth_nms(F.relu(maps[-1]).detach()).sum((1, 2))
+        return maps, self.to_count(torch.cat([peaks[:, None], x.mean((2, 3))], dim=1))[:, 0].float()
+
+    def losses(self, crops: Tensor, targets: CropTargets) -> dict[str, Tensor]:
+        maps, counts = self.maps_and_counts(crops)
+        errors = [
+            map_loss(heat, heat_map(targets.parts, heat.shape[1:], sigma))
+            for heat, sigma in zip(maps, self.sigmas, strict=True)
+        ]
+        return {
+            "loss_map": errors[-1],
+            "loss_intermediate_maps": torch.stack(errors[:-1]).sum(),
+            "loss_count": F.l1_loss(counts, targets.counts),
+        }
+
+    def forward(self, crops: Tensor) -> dict[str, Tensor]:
+        maps, counts = self.maps_and_counts(crops)
+        heat = F.relu(maps[-1])
+        return {"counts": counts, **find_peaks(heat, heat)}
+
+
+def heat_map(dots: Tensor, size: torch.Size, sigma: tuple[float, float]) -> Tensor:
+    """A Gaussian of height 1 per dot, merged by maximum: (N, H, W)."""
+    along_y, along_x = gaussian_profiles(F.pad(dots, (0, 0, 0, 1), value=torch.nan), size, sigma)
+    heat = torch.stack([(y[:, :, None] * x[:, None, :]).amax(0) for y, x in zip(along_y, along_x, strict=True)])
+    return heat * (heat > 0.01)
+
+
+def map_loss(before_relu: Tensor, target: Tensor) -> Tensor:
+    # Where a part is, the ReLU is left out: a map that fell below zero could never come back.
+    heat = torch.where(target > 0, before_relu, F.relu(before_relu))
+    weights = torch.where(target > 0, 0.9, 0.1)
+    return (weights * F.smooth_l1_loss(heat, target, reduction="none")).sum((1, 2)).mean()
+
+
+def smooth_nms(heat: Tensor) -> Tensor:
+    """Nearly 1 at each peak above 0.4 and nearly 0 elsewhere, so that the sum is a count."""
+    present = torch.sigmoid(20 * (heat - 0.4))
+    on_top = torch.exp(-100 * (local_maximum(heat) - heat))
+    return torch.sigmoid(30 * (present * on_top - 0.5))

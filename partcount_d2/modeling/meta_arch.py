@@ -1,0 +1,187 @@
+"""The two-stage network: RetinaNet on a small copy, ROIAlign on the full photo, then a counter."""
+
+from typing import Any, Self
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode, configurable
+from detectron2.modeling import META_ARCH_REGISTRY
+from detectron2.structures import Boxes, Instances
+from torch import Tensor, nn
+
+from ..errors import InputError
+from ..inference.pipeline import count_parts, find_objects
+from ..labels.model import Object
+from ..metrics.matching import match_boxes
+from ..photos import rescale
+from .counters import Counter, build_counter
+from .crop_sampler import CropSampler, TrainingPhoto
+from .crops import Cropper
+from .detector import Detector
+from .instances import to_instances
+
+
+@META_ARCH_REGISTRY.register()
+class PartCounter(nn.Module):
+    @configurable
+    def __init__(
+        self,
+        *,
+        detector: Detector,
+        counter: Counter,
+        cropper: Cropper,
+        crop_sampler: CropSampler,
+        detector_size: int,
+        score_thresh: float,
+        train_boxes: str = "labels",
+        learning: str = "both",
+    ) -> None:
+        super().__init__()
+        if learning not in ("both", "detector", "counter"):
+            raise InputError(f'MODEL.PARTCOUNT.TRAIN is "both", "detector" or "counter", not {learning!r}')
+        if train_boxes not in ("labels", "detector"):
+            raise InputError(f'MODEL.COUNTER.TRAIN_BOXES is "labels" or "detector", not {train_boxes!r}')
+        self.detector = detector
+        self.counter = counter
+        self.cropper = cropper
+        self.crop_sampler = crop_sampler
+        self.detector_size = detector_size
+        self.crop_size = cropper.roi_align.output_size
+        self.score_thresh = score_thresh
+        self.train_boxes = train_boxes
+        self.learning = learning
+        if learning != "both":
+            (counter if learning == "detector" else detector).requires_grad_(False)
+        self.to(memory_format=torch.channels_last)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
+        counter, settings = build_counter(cfg), cfg.MODEL.COUNTER
+        return {
+            "detector": Detector(cfg),
+            "counter": counter,
+            "cropper": Cropper(tuple(settings.CROP_SIZE), settings.MARGIN),
+            "crop_sampler": CropSampler(settings.CROPS_PER_BATCH, settings.BOX_JITTER, "parts" in counter.outputs),
+            "detector_size": cfg.MODEL.PARTCOUNT.DETECTOR_SIZE,
+            "score_thresh": cfg.MODEL.PARTCOUNT.SCORE_THRESH,
+            "train_boxes": settings.TRAIN_BOXES,
+            "learning": cfg.MODEL.PARTCOUNT.TRAIN,
+        }
+
+    @property
+    def device(self) -> torch.device:
+        return self.detector.device
+
+    def train(self, mode: bool = True) -> Self:
+        """The half that is not `learning` stays in eval mode, so its BatchNorm is frozen too."""
+        super().train(mode)
+        self.detector.train(mode and self.learning != "counter")
+        self.counter.train(mode and self.learning != "detector")
+        return self
+
+    def forward(self, batched_inputs: list[dict[str, Any]]) -> dict[str, Tensor] | list[dict[str, Instances]]:
+        """Each input has an `image` (3, H, W) at full resolution; for training, what PartCountMapper adds.
+
+        Returns losses in training. Otherwise, per input, in the pixels of its `height` and `width`:
+
+        - `instances`: the objects at the working threshold, with `pred_boxes`, `scores`, `pred_classes` and
+          `pred_counts`. By counter, also `pred_variances`, and `pred_parts` (N, P, 2) and
+          `pred_part_scores` (N, P), both padded with NaN;
+        - `candidates`: all detections, weak ones too, without counts;
+        - `on_true_boxes`: the counts in the input's own `instances`, where it has them.
+        """
+        if not self.training:
+            return [self._infer(inputs) for inputs in batched_inputs]
+        photos = [self._training_photo(inputs) for inputs in batched_inputs]
+        losses = {}
+        if self.learning != "counter":
+            losses |= self._detector_losses(photos)
+        if self.learning != "detector":
+            losses |= self._counter_losses(photos)
+        return losses
+
+    def count_in_boxes(self, photo: Tensor, boxes: Tensor) -> dict[str, Tensor]:
+        """The counter's outputs for boxes (N, 4) in a (3, H, W) photo, with dots in the photo's pixels."""
+        outputs = self.counter(self.detector.normalise(self.cropper(photo, boxes)))
+        if "parts" in outputs:
+            outputs["parts"] = self.cropper.to_photo(outputs["parts"], boxes)
+        return outputs
+
+    @torch.no_grad()
+    def detect(self, photo: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        boxes, scores, classes = self.detector.detect(self._tensor(photo), min_score)
+        return boxes.cpu().numpy(), scores.cpu().numpy(), classes.cpu().numpy()
+
+    @torch.no_grad()
+    def count(self, photo: np.ndarray, boxes: np.ndarray) -> dict[str, np.ndarray]:
+        outputs = self.count_in_boxes(self._tensor(photo), torch.from_numpy(boxes).to(self.device))
+        return {key: value.cpu().numpy() for key, value in outputs.items()}
+
+    def _tensor(self, photo: np.ndarray) -> Tensor:
+        return torch.tensor(photo, device=self.device).permute(2, 0, 1)
+
+    def _infer(self, inputs: dict[str, Any]) -> dict[str, Instances]:
+        photo = _array(inputs["image"])
+        size = (inputs.get("height", photo.shape[0]), inputs.get("width", photo.shape[1]))
+        if photo.shape[0] < size[0] and photo.shape[1] < size[1]:
+            raise InputError(
+                f"The model got a {size[1]}x{size[0]} photo shrunk to {photo.shape[1]}x{photo.shape[0]}, which "
+                "blurs the parts. It shrinks photos itself, for the detector only: set INPUT.MIN_SIZE_TEST to 0."
+            )
+        candidates = find_objects(self, photo, min(self.detector.test_score_thresh, self.score_thresh))
+        to_count = {"instances": [obj for obj in candidates if obj.score >= self.score_thresh]}
+        if "instances" in inputs:
+            boxes, classes = inputs["instances"].gt_boxes.tensor.tolist(), inputs["instances"].gt_classes.tolist()
+            to_count["on_true_boxes"] = [Object(tuple(b), c) for b, c in zip(boxes, classes, strict=True)]
+        results = {"candidates": to_instances(candidates, photo.shape, size)}
+        for key, objects in to_count.items():
+            results[key] = to_instances(count_parts(self, photo, objects), photo.shape, size, self.counter.outputs)
+        return {key: instances.to(self.device) for key, instances in results.items()}
+
+    def _training_photo(self, inputs: dict[str, Any]) -> TrainingPhoto:
+        if not inputs["instances"].has("gt_counts"):
+            raise InputError(
+                "The mapper dropped the dots and counts. Build the training loader with "
+                "build_detection_train_loader(cfg, mapper=PartCountMapper(cfg, is_train=True))."
+            )
+        # The image may be a window of the photo, and must shrink as the whole photo would.
+        factor = self.detector_size / max(inputs["height"], inputs["width"])
+        pixels, truth, strays = (inputs[key].to(self.device) for key in ("image", "instances", "stray_parts"))
+        return TrainingPhoto(pixels, factor, truth, strays, inputs["exhaustive"])
+
+    def _detector_losses(self, photos: list[TrainingPhoto]) -> dict[str, Tensor]:
+        images = [self._tensor(rescale(_array(photo.pixels), photo.factor)) for photo in photos]
+        truth = [
+            Instances(
+                image.shape[1:],
+                gt_boxes=Boxes(photo.truth.gt_boxes.tensor * photo.factor),
+                gt_classes=photo.truth.gt_classes,
+            )
+            for image, photo in zip(images, photos, strict=True)
+        ]
+        return self.detector.training_losses(images, truth, [photo.exhaustive for photo in photos])
+
+    def _counter_losses(self, photos: list[TrainingPhoto]) -> dict[str, Tensor]:
+        batch = self.crop_sampler(self.cropper, photos, [self._boxes_to_crop(photo) for photo in photos])
+        # Distributed training needs the same parameters and loss names on all ranks, crops or no crops.
+        zero = 0 * torch.stack([p.sum() for p in self.counter.parameters() if p.requires_grad]).sum()
+        if batch is None:
+            return dict.fromkeys(self.counter.loss_names, zero)
+        losses = self.counter.losses(self.detector.normalise(batch[0]), batch[1])
+        return {name: losses[name] + zero for name in self.counter.loss_names}
+
+    def _boxes_to_crop(self, photo: TrainingPhoto) -> tuple[Tensor, Tensor]:
+        """Boxes, and the index of the true object in each."""
+        true_boxes = photo.truth.gt_boxes.tensor
+        if self.train_boxes == "labels":
+            return true_boxes, torch.arange(len(true_boxes))
+        self.detector.eval()
+        boxes, _, classes = self.detect(rescale(_array(photo.pixels), photo.factor), self.score_thresh)
+        self.train()
+        boxes = boxes / photo.factor
+        matches = match_boxes(boxes, classes, true_boxes.cpu().numpy(), photo.truth.gt_classes.cpu().numpy())
+        return true_boxes.new_tensor(boxes[matches >= 0]), torch.from_numpy(matches[matches >= 0])
+
+
+def _array(image: Tensor) -> np.ndarray:
+    return np.ascontiguousarray(image.permute(1, 2, 0).to("cpu", torch.uint8).numpy())

@@ -1,0 +1,58 @@
+"""The one photo reader. A photo is a (height, width, 3) uint8 RGB array, as a viewer shows it."""
+
+from os import PathLike
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from .errors import InputError
+from .labels.model import Photo
+
+register_heif_opener()
+
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp"}
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "HEIF", "BMP")
+
+
+def read_photo(path: str | PathLike[str]) -> np.ndarray:
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            ImageOps.exif_transpose(image, in_place=True)
+            return _pixels(image)
+    except UnidentifiedImageError:
+        raise InputError(f"{path}: empty, or not a JPEG, PNG, TIFF, WebP, HEIC or BMP photo") from None
+    # Pillow's decoders report damage with all of these.
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def read_labelled_photo(photo: Photo) -> np.ndarray:
+    pixels = read_photo(photo.path)
+    if pixels.shape[:2] != (photo.height, photo.width):
+        raise InputError(
+            f"{photo.path}: the photo is {pixels.shape[1]}x{pixels.shape[0]}, but its labels say "
+            f"{photo.width}x{photo.height}. Was it resized or turned after labelling?"
+        )
+    return pixels
+
+
+def from_pillow(image: Image.Image) -> np.ndarray:
+    return _pixels(ImageOps.exif_transpose(image))
+
+
+def _pixels(image: Image.Image) -> np.ndarray:
+    if image.mode in ("I", "F"):
+        raise InputError("32-bit pixels have no known white level; save the photo with 8 or 16 bits")
+    if image.mode.startswith("I;16"):  # Pillow's own conversion clips 16-bit grey to white.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def rescale(photo: np.ndarray, factor: float) -> np.ndarray:
+    """Resize without aliasing. Halving first is several times as fast as one area resize."""
+    height, width = (max(1, round(side * factor)) for side in photo.shape[:2])
+    while photo.shape[0] >= 2 * height and photo.shape[1] >= 2 * width:
+        photo = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(photo, (width, height), interpolation=cv2.INTER_LINEAR)
