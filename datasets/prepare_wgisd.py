@@ -136,9 +136,7 @@ def assign_to_boxes(dots: Dots, boxes: dict[int, list[int]], margin: int) -> dic
     return {list(boxes)[row]: points[owners == row].tolist() for row in chosen}
 
 
-def label_photo(
-    clone: Path, name: str, image_id: int, passes: list[Dots]
-) -> dict[str, tuple[Json, list[Json]]]:
+def label_photo(clone: Path, name: str, image_id: int, passes: list[Dots]) -> dict[str, tuple[Json, list[Json]]]:
     """Return the image and annotations for each set that has this photo. `passes` are its countable dots."""
     photo, box_file, mask_file = (clone / "data" / f"{name}.{suffix}" for suffix in ("jpg", "txt", "npz"))
     masks = read_masks(mask_file) if mask_file.exists() else None
@@ -151,9 +149,7 @@ def label_photo(
         note(f"{photo} is missing and has no masks to give its size; left out")
         return {}
     if width != WIDTH:
-        raise InputError(
-            f"{photo if photo.exists() else mask_file}: {width} px wide; the labels need {WIDTH}"
-        )
+        raise InputError(f"{photo if photo.exists() else mask_file}: {width} px wide; the labels need {WIDTH}")
     lines = read_boxes(box_file, width, height)
     if masks is not None and masks.shape != (wanted := (height, width, len(lines))):
         raise InputError(f"{mask_file}: has shape {masks.shape}, but the photo and its boxes need {wanted}")

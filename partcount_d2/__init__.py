@@ -12,6 +12,8 @@ _HOMES = {
     "PartCountMapper": "data.mapper",
     "Predictor": "inference.predictor",
     "add_partcount_config": "config",
+    "load_model": "engine.loading",
+    "predict_photos": "inference.batch",
     "register_parts_dataset": "data.catalog",
 }
 __all__ = list(_HOMES)

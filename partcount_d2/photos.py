@@ -42,6 +42,15 @@ def from_pillow(image: Image.Image) -> np.ndarray:
     return _pixels(ImageOps.exif_transpose(image))
 
 
+def from_array(array: np.ndarray, channel_order: str | None) -> np.ndarray:
+    order = str(channel_order).upper()
+    if order not in ("RGB", "BGR"):
+        raise InputError('Name the array\'s channel_order: "RGB" (Pillow, Matplotlib) or "BGR" (OpenCV)')
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
+        raise InputError(f"A photo is a uint8 array of shape (height, width, 3), not {array.dtype} {array.shape}")
+    return np.ascontiguousarray(array if order == "RGB" else array[..., ::-1])
+
+
 def _pixels(image: Image.Image) -> np.ndarray:
     if image.mode in ("I", "F"):
         raise InputError("32-bit pixels have no known white level; save the photo with 8 or 16 bits")

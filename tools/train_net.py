@@ -9,6 +9,7 @@ from detectron2.config import get_cfg
 from detectron2.engine import default_argument_parser, default_setup, launch
 
 from partcount_d2 import InputError, add_partcount_config
+from partcount_d2.data.catalog import register_named_files
 from partcount_d2.engine.checkpoint import Checkpointer
 from partcount_d2.engine.trainer import Trainer
 
@@ -19,6 +20,7 @@ def main(args: Namespace) -> Any:
     cfg.merge_from_file(args.config_file, allow_unsafe=False)
     cfg.merge_from_list(args.opts)
     cfg.freeze()
+    register_named_files([*cfg.DATASETS.TRAIN, *cfg.DATASETS.TEST])
     default_setup(cfg, args)
 
     if args.eval_only:

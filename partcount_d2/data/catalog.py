@@ -1,6 +1,6 @@
 """Label files as Detectron2 datasets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 from detectron2.data import DatasetCatalog, MetadataCatalog
 from detectron2.structures import BoxMode
 
+from ..errors import InputError
 from ..labels.coco import read_coco
 from ..labels.model import Category, Labels, Object, Photo
 
@@ -22,7 +23,16 @@ def register_parts_dataset(
     metadata's `thing_classes` and `part_names`.
     """
     register_labels(name, lambda: read_coco(Path(json_file), None if images is None else Path(images)))
-    MetadataCatalog.get(name).set(json_file=str(json_file))
+    MetadataCatalog.get(name).set(json_file=str(json_file), image_root=str(images or Path(json_file).parent))
+
+
+def register_named_files(names: Iterable[str]) -> None:
+    """Let a label file's path stand for a dataset's name, so that a config alone can name new data."""
+    for name in names:
+        if name not in DatasetCatalog:
+            if not name.lower().endswith(".json"):
+                raise InputError(f"{name!r} is neither a registered dataset nor a .json label file")
+            register_parts_dataset(name, name)
 
 
 def register_labels(name: str, load: Callable[[], Labels]) -> None:

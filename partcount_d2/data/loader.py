@@ -33,7 +33,9 @@ def build_train_loader(cfg: CfgNode, learning: str, mapper: PartCountMapper) -> 
     if len(shares) != len(names):
         raise InputError(f"DATALOADER.{shares_key} needs a number for each of DATASETS.TRAIN {names}, or ()")
 
-    weights = torch.tensor([share / len(records) for share, records in zip(shares, datasets, strict=True) for _ in records])
+    weights = torch.tensor(
+        [share / len(records) for share, records in zip(shares, datasets, strict=True) for _ in records]
+    )
     if not weights.sum() > 0:
         raise InputError(f"DATALOADER.{shares_key} leaves no photo of {', '.join(names)} to train on")
     return build_detection_train_loader(

@@ -1,8 +1,11 @@
 """Detectron2's DefaultTrainer with partcount's data, solver, evaluator and stages."""
 
+import ctypes
 import os
+import platform
 import weakref
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from detectron2.config import CfgNode
@@ -18,6 +21,7 @@ from ..evaluation.part_count import PartCountEvaluator
 from ..metrics.summary import Figures
 from . import solver
 from .checkpoint import Checkpointer
+from .run_record import write_run_record
 from .stages import StagedTraining, plan_stages, stage_at
 
 
@@ -28,6 +32,7 @@ class Trainer(DefaultTrainer):
     def __init__(self, cfg: CfgNode) -> None:
         # DefaultTrainer's constructor has no way to pass options to DistributedDataParallel.
         TrainerBase.__init__(self)
+        _keep_freed_memory()
         self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
         self.stages = plan_stages(cfg)
         mapper = PartCountMapper(cfg, is_train=True)
@@ -48,6 +53,8 @@ class Trainer(DefaultTrainer):
         self.start_iter, self.max_iter = 0, cfg.SOLVER.MAX_ITER
         self._last_eval_results: dict[str, Any] = {}
         self.register_hooks(self.build_hooks())
+        if comm.is_main_process():
+            write_run_record(cfg)
 
     @classmethod
     def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Iterable[list[dict[str, Any]]]:
@@ -55,7 +62,7 @@ class Trainer(DefaultTrainer):
 
     @classmethod
     def build_evaluator(cls, cfg: CfgNode, dataset_name: str) -> PartCountEvaluator:
-        return PartCountEvaluator(dataset_name, os.path.join(cfg.OUTPUT_DIR, "inference", dataset_name))
+        return PartCountEvaluator(dataset_name, os.path.join(cfg.OUTPUT_DIR, "inference", Path(dataset_name).stem))
 
     def build_hooks(self) -> list[HookBase]:
         cfg = self.cfg
@@ -90,3 +97,12 @@ class Trainer(DefaultTrainer):
                 yield batch
                 if self.iter not in stage.steps:
                     break
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large tensors back to the system at each step. Fetching them again takes 40% of a CPU's time."""
+    if platform.libc_ver()[0] == "glibc":
+        m_trim_threshold, m_mmap_max = -1, -4
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(m_trim_threshold, -1)
+        mallopt(m_mmap_max, 0)

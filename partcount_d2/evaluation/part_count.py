@@ -15,6 +15,7 @@ from ..labels.coco import to_coco
 from ..labels.model import Labels, Photo
 from ..metrics.summary import Figures, Outcome, summarise
 from ..modeling.instances import to_objects
+from ..report.figures import describe
 
 logger = logging.getLogger(f"detectron2.{__name__}")  # where Detectron2's handlers show it
 
@@ -46,6 +47,7 @@ class PartCountEvaluator(DatasetEvaluator):
         if self._output_dir:
             self._write_predictions(outcomes, Path(self._output_dir))
         figures = summarise(outcomes)
+        logger.info("\n%s", describe(figures))
         if "count_on_true_boxes" not in figures:
             logger.warning("No counts on true boxes: for those, give the test loader a PartCountMapper.")
         return OrderedDict(figures)
@@ -53,5 +55,5 @@ class PartCountEvaluator(DatasetEvaluator):
     def _write_predictions(self, outcomes: list[Outcome], folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         photos = [Photo(o.truth.path, o.truth.width, o.truth.height, o.objects, o.truth.group) for o in outcomes]
-        content = to_coco(Labels(self._labels.categories, photos), folder, "partcount predictions")
+        content = to_coco(Labels(self._labels.categories, photos), folder, "Model-labelled by partcount")
         (folder / "predictions.json").write_text(json.dumps(content))

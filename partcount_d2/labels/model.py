@@ -36,6 +36,10 @@ class Photo:
     exhaustive: bool = True  # False where some objects have no box
     stray_parts: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
 
+    @property
+    def total_parts(self) -> int:
+        return sum(obj.count or 0 for obj in self.objects)
+
 
 @dataclass
 class Labels:

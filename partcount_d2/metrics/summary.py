@@ -51,6 +51,11 @@ def summarise(outcomes: list[Outcome]) -> Figures:
         given = [zip(o.on_true_boxes, o.truth.objects, strict=True) for o in outcomes if o.on_true_boxes]
         figures["count_on_true_boxes"] = _count_figures([pair for photo in given for pair in photo])
     figures["parts"] = part_ap(pairs)
+    intervals = [(*found.interval, true.count) for found, true in pairs if found.interval and true.count is not None]
+    if intervals:
+        low, high, true = np.array(intervals).T
+        covered = int(((low <= true) & (true <= high)).sum())
+        figures["interval"] = {"coverage": _percent(covered, len(true)), "width": float((high - low).mean())}
     return figures
 
 

@@ -23,9 +23,7 @@ logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
 class TimmBackbone(Backbone):
     """A timm model's features, under the names of Detectron2's ResNet: "res3" has stride 8, and so on."""
 
-    def __init__(
-        self, name: str, out_features: list[str], pretrained: bool, freeze_bn: bool, **timm_args: Any
-    ) -> None:
+    def __init__(self, name: str, out_features: list[str], pretrained: bool, freeze_bn: bool, **timm_args: Any) -> None:
         super().__init__()
         self.freeze_bn = freeze_bn
         self._out_features = out_features
@@ -85,9 +83,7 @@ class TimmBackbone(Backbone):
 @BACKBONE_REGISTRY.register()
 def build_timm_fpn_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> FPN:
     settings, fpn = cfg.MODEL.TIMM, cfg.MODEL.FPN
-    bottom_up = TimmBackbone(
-        settings.NAME, fpn.IN_FEATURES, settings.PRETRAINED, settings.FREEZE_BN, **settings.ARGS
-    )
+    bottom_up = TimmBackbone(settings.NAME, fpn.IN_FEATURES, settings.PRETRAINED, settings.FREEZE_BN, **settings.ARGS)
     bottom_up.freeze(cfg.MODEL.BACKBONE.FREEZE_AT)
     _check_normalisation(cfg, bottom_up.net.pretrained_cfg)
     top_block = LastLevelP6P7(fpn.OUT_CHANNELS, fpn.OUT_CHANNELS, "p5") if fpn.P6_P7 else None

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .conda/bin
+# Passed through the environment, so that the shell never reads a folder's name as a command.
+override PHOTOS := $(value PHOTOS)
+export PHOTOS
+
+.PHONY: env demo test lint
+
+env: .conda/.ready
+
+.conda/.ready: environment.yml pyproject.toml setup.py tools/make_env.py
+	$(PYTHON) -m venv .bootstrap
+	.bootstrap/bin/python -m pip install --quiet "py-rattler>=0.22,<1" pyyaml
+	.bootstrap/bin/python tools/make_env.py .conda
+	touch $@
+
+demo: env
+ifeq ($(PHOTOS),)
+	$(BIN)/partcount demo --out out/demo
+else
+	$(BIN)/partcount predict --out out/photos -- "$$PHOTOS"
+endif
+
+test: env
+	$(BIN)/python -m pytest
+
+lint: env
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy

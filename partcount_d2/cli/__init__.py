@@ -1,0 +1,36 @@
+"""The `partcount` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+import sys
+
+import typer
+
+from ..errors import InputError
+from .demo import demo
+from .evaluate import evaluate
+from .export import export
+from .predict import predict
+
+app = typer.Typer(
+    help="Find the objects in field photos and count the parts of each.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in (predict, evaluate, export, demo):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit status: 0 done; 1 done, but some photos failed; 2 nothing done."""
+    try:
+        app(arguments, prog_name="partcount")
+    except InputError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except ModuleNotFoundError as error:
+        if error.name not in ("torch", "torchvision", "detectron2"):
+            raise
+        message = "This needs PyTorch and Detectron2. `make env` in partcount's folder installs them."
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2)

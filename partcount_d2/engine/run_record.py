@@ -1,0 +1,42 @@
+"""What a run's config cannot tell `partcount export`: the datasets are registered only while it trains."""
+
+from pathlib import Path
+
+from detectron2.config import CfgNode
+from detectron2.data import MetadataCatalog
+from pydantic import BaseModel, ValidationError
+
+from ..data.catalog import dataset_labels
+from ..errors import InputError, first_problem
+from ..inference.model_folder import Source
+from ..labels.model import Category
+
+_NAME = "datasets.json"
+
+
+class RunRecord(BaseModel):
+    categories: list[Category] = []
+    trained_on: list[Source] = []
+    val_labels: Path | None = None
+    val_images: Path | None = None
+
+
+def write_run_record(cfg: CfgNode) -> None:
+    record = RunRecord()
+    for name in cfg.DATASETS.TRAIN:
+        labels, metadata = dataset_labels(name)[0], MetadataCatalog.get(name)
+        record.categories = record.categories or labels.categories
+        terms = {key: metadata.get(key) for key in ("credit", "licence")}
+        record.trained_on.append(Source(name=Path(name).name, photos=len(labels.photos), **terms))
+    if cfg.DATASETS.TEST and (json_file := MetadataCatalog.get(cfg.DATASETS.TEST[0]).get("json_file")):
+        record.val_labels = Path(json_file).absolute()
+        record.val_images = Path(MetadataCatalog.get(cfg.DATASETS.TEST[0]).image_root).absolute()
+    Path(cfg.OUTPUT_DIR, _NAME).write_text(record.model_dump_json(indent=2), encoding="utf-8")
+
+
+def read_run_record(run: Path) -> RunRecord:
+    """Empty for a run of a user's own trainer."""
+    try:
+        return RunRecord.model_validate_json((run / _NAME).read_bytes()) if (run / _NAME).exists() else RunRecord()
+    except ValidationError as error:
+        raise InputError(f"{run / _NAME}: damaged: {first_problem(error)}") from error

@@ -1,0 +1,37 @@
+"""Finds the photos among the files and folders that a user names."""
+
+import os
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+from ..errors import InputError
+from ..photos import PHOTO_SUFFIXES
+from .output_folder import holds_overlays
+
+
+def find_photos(inputs: Iterable[str | PathLike[str]]) -> dict[str, Path]:
+    """Each photo by its name: its path under the deepest folder that holds all the inputs."""
+    paths = [Path(os.path.abspath(given)) for given in inputs]
+    photos = set()
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        photos |= set(_walk(path, frozenset())) if path.is_dir() else {path}
+    if not photos:
+        raise InputError(f"No photos ({', '.join(sorted(PHOTO_SUFFIXES))}) in {', '.join(map(str, paths))}")
+    root = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
+    return {photo.relative_to(root).as_posix(): photo for photo in sorted(photos)}
+
+
+def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    if folder.resolve() in above:  # a link back to a folder that holds it
+        return
+    for path in folder.iterdir():
+        if path.name.startswith("."):
+            continue
+        if not path.is_dir():
+            if path.suffix.lower() in PHOTO_SUFFIXES:
+                yield path
+        elif not holds_overlays(path):
+            yield from _walk(path, above | {folder.resolve()})

@@ -1,0 +1,36 @@
+"""A model folder's two graphs on ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from ..errors import InputError
+from .model_folder import COUNTER_GRAPH, DETECTOR_GRAPH, ModelInfo
+
+
+class OnnxNetworks:
+    def __init__(self, folder: Path, info: ModelInfo, threads: int) -> None:
+        self.detector_size, self.crop_size = info.detector_size, info.crop_size
+        self._detector = _session(folder / DETECTOR_GRAPH, threads)
+        self._counter = _session(folder / COUNTER_GRAPH, threads)
+        self._counter_outputs = [output.name for output in self._counter.get_outputs()]
+
+    def detect(self, photo: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        boxes, scores, classes = self._detector.run(None, {"photo": photo, "min_score": np.array(min_score, "f")})
+        return boxes, scores, classes
+
+    def count(self, photo: np.ndarray, boxes: np.ndarray) -> dict[str, np.ndarray]:
+        outputs = self._counter.run(None, {"photo": photo, "boxes": boxes})
+        return dict(zip(self._counter_outputs, outputs, strict=True))
+
+
+def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # The two sessions take turns, so one's idle threads must not spin on the other's cores.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise InputError(f"{path}: missing or damaged: {error}") from error

@@ -1,0 +1,68 @@
+"""Counts one photo with a model folder."""
+
+from dataclasses import replace
+from os import PathLike
+
+import numpy as np
+from PIL import Image
+
+from ..errors import InputError
+from ..labels.model import Object
+from ..photos import from_array, from_pillow, read_photo
+from .intervals import bounds
+from .model_folder import DEFAULT_MODEL, find_model, read_info
+from .onnx_networks import OnnxNetworks
+from .pipeline import Networks, count_parts, find_objects
+
+
+class Predictor:
+    """`Predictor()("vine.jpg")` gives the photo's objects, each with its box, score, count and dots."""
+
+    def __init__(
+        self,
+        model: str | PathLike[str] = DEFAULT_MODEL,
+        min_score: float | None = None,
+        device: str = "cpu",
+        threads: int = 0,
+    ) -> None:
+        """
+        Args:
+            model: a shipped model's name, or a model folder.
+            min_score: the weakest detection to count; by default the model's own threshold.
+            device: "cpu" runs on ONNX Runtime. "cuda" or "cuda:1" runs the PyTorch modules.
+            threads: ONNX Runtime's threads for each photo; 0 is one per core.
+        """
+        if min_score is not None and not 0 < min_score <= 1:
+            raise InputError(f"The lowest score must be above 0 and at most 1, not {min_score}")
+        folder = find_model(model)
+        self.info = read_info(folder)
+        self.min_score = self.info.score_threshold if min_score is None else min_score
+        self.networks: Networks
+        if device == "cpu":
+            self.networks = OnnxNetworks(folder, self.info, threads)
+        else:
+            from ..engine.loading import load_model  # the one case that needs PyTorch
+
+            self.networks = load_model(folder, device)
+
+    def __call__(
+        self, photo: str | PathLike[str] | Image.Image | np.ndarray, channel_order: str | None = None
+    ) -> list[Object]:
+        """The objects in a photo, from left to right. An array needs its `channel_order`: "RGB" or "BGR"."""
+        if isinstance(photo, np.ndarray):
+            pixels = from_array(photo, channel_order)
+        else:
+            pixels = from_pillow(photo) if isinstance(photo, Image.Image) else read_photo(photo)
+        return sorted(self.count(pixels, self.find(pixels, self.min_score)), key=lambda obj: obj.box)
+
+    def find(self, pixels: np.ndarray, min_score: float) -> list[Object]:
+        """The detector alone, on an RGB array."""
+        return find_objects(self.networks, self._in_model_order(pixels), min_score)
+
+    def count(self, pixels: np.ndarray, objects: list[Object]) -> list[Object]:
+        """The counter alone, on an RGB array."""
+        counted = count_parts(self.networks, self._in_model_order(pixels), objects)
+        return [replace(obj, interval=bounds(obj, self.info.interval)) for obj in counted]
+
+    def _in_model_order(self, pixels: np.ndarray) -> np.ndarray:
+        return pixels if self.info.channel_order == "RGB" else np.ascontiguousarray(pixels[..., ::-1])

@@ -1,0 +1,44 @@
+"""Runs a predictor over labelled photos, for the metrics."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import InputError
+from ..labels.model import Category, Labels, Photo
+from ..metrics.summary import Outcome
+from ..photos import read_labelled_photo
+from .predictor import Predictor
+
+
+def predict_labelled(predictor: Predictor, labels: Labels, source: Path) -> Iterator[Outcome]:
+    """`source` is the label file, for messages."""
+    if not labels.photos:
+        raise InputError(f"{source}: lists no photos")
+    if missing := [photo.path for photo in labels.photos if not photo.path.is_file()]:
+        raise InputError(
+            f"{source}: {len(missing)} of its {len(labels.photos)} photos are missing, such as {missing[0]}. "
+            "File names are relative to the label file, or to --images."
+        )
+    for photo in _in_model_classes(labels, predictor.info.categories, source):
+        pixels = read_labelled_photo(photo)
+        candidates = predictor.find(pixels, min(predictor.info.candidate_threshold, predictor.min_score))
+        objects = predictor.count(pixels, [obj for obj in candidates if obj.score >= predictor.min_score])
+        yield Outcome(photo, candidates, objects, predictor.count(pixels, photo.objects))
+
+
+def _in_model_classes(labels: Labels, categories: list[Category], source: Path) -> list[Photo]:
+    """Classes go by name, except that one class in the labels is the one class of the model."""
+    known = {category.name.strip().casefold(): index for index, category in enumerate(categories)}
+    used = {obj.category for photo in labels.photos for obj in photo.objects}
+    indices = {}
+    for index in used:
+        name = labels.categories[index].name
+        found = 0 if len(used) == len(categories) == 1 else known.get(name.strip().casefold())
+        if found is None:
+            raise InputError(f"{source}: the model has no class {name!r}, only {[c.name for c in categories]}")
+        indices[index] = found
+    return [
+        replace(photo, objects=[replace(obj, category=indices[obj.category]) for obj in photo.objects])
+        for photo in labels.photos
+    ]
