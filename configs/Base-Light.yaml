@@ -4,7 +4,7 @@ MODEL:
   PARTCOUNT:
     DETECTOR_SIZE: 768
     SCORE_THRESH: 0.4
-    ANCHOR_TARGETS: aligned
+    BOX_VOTE_IOU: 0.6
   BACKBONE:
     NAME: build_timm_fpn_backbone
     FREEZE_AT: 2
@@ -12,24 +12,25 @@ MODEL:
     OUT_CHANNELS: 64
     NORM: BN
   ANCHOR_GENERATOR:
-    SIZES: [[40], [80], [160]]
-    ASPECT_RATIOS: [[1.6]]
+    SIZES: [[28, 40], [56, 76], [104, 140]]
+    ASPECT_RATIOS: [[1.0, 1.7, 2.8]]
     OFFSET: 0.5
   RETINANET:
     IN_FEATURES: [p3, p4, p5]
     NUM_CONVS: 2
     NORM: BN
-    NMS_THRESH_TEST: 0.45
+    NMS_THRESH_TEST: 0.4
+    BBOX_REG_LOSS_TYPE: giou
   COUNTER:
     BACKBONE:
       NAME: build_timm_fpn_backbone
       FREEZE_AT: 1
     FPN:
       IN_FEATURES: [res2, res3, res4]
-      OUT_CHANNELS: 48
+      OUT_CHANNELS: 32
       NORM: BN
     CONV_DIM: 32
-    CROP_SIZE: [288, 192]
+    CROP_SIZE: [256, 160]
     MARGIN: 0.12
     TRAIN_BOXES: labels
     BOX_JITTER: 0.08
@@ -38,9 +39,6 @@ INPUT:
   WINDOW: [320, 320]
   ZOOM: [0.65, 1.5]
   ROTATION: 12.0
-DATASETS:
-  TRAIN: [wgisd_clusters_train]
-  TEST: [wgisd_clusters_val]
 DATALOADER:
   NUM_WORKERS: 0
 SOLVER:

@@ -10,6 +10,9 @@ MODEL:
 INPUT:
   FORMAT: RGB
   MIN_SIZE_TEST: 0  # the model shrinks the photo itself, so that crops keep their resolution
+DATASETS:
+  TRAIN: [wgisd_clusters_train]
+  TEST: [wgisd_clusters_val]
 DATALOADER:
   FILTER_EMPTY_ANNOTATIONS: False  # photos without objects are negatives
   ASPECT_RATIO_GROUPING: False

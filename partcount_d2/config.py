@@ -21,9 +21,8 @@ def add_partcount_config(cfg: CN) -> None:
     # The working threshold: objects that score at least this are counted and returned.
     # Weaker ones, down to MODEL.RETINANET.SCORE_THRESH_TEST, serve only to compute AP.
     cfg.MODEL.PARTCOUNT.SCORE_THRESH = 0.7
-    # How anchors get their targets. "overlap" is RetinaNet's rule. With "aligned" an object takes the
-    # anchors that already predict it best, and their scores learn the IoU of their boxes.
-    cfg.MODEL.PARTCOUNT.ANCHOR_TARGETS = "overlap"
+    # Each box that NMS keeps becomes the weighted mean of those that overlap it by this IoU; 0 leaves it.
+    cfg.MODEL.PARTCOUNT.BOX_VOTE_IOU = 0.0
     # What learns: "both", "detector" or "counter". The other half is frozen.
     cfg.MODEL.PARTCOUNT.TRAIN = "both"
 

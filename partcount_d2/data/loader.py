@@ -26,6 +26,11 @@ def build_train_loader(cfg: CfgNode, learning: str, mapper: PartCountMapper) -> 
             f"No object in {', '.join(names)} has `{key}`, which {cfg.MODEL.COUNTER.NAME} learns from. "
             "MSRCounter needs only `count`; MODEL.PARTCOUNT.TRAIN detector needs only boxes."
         )
+    if learning != "counter" and not any(r.get("exhaustive", True) for records in datasets for r in records):
+        raise InputError(
+            f"No photo in {', '.join(names)} is exhaustive, so the detector would never see background. Add photos "
+            "in which every object is boxed, or set MODEL.PARTCOUNT.TRAIN counter and a detector in MODEL.WEIGHTS."
+        )
     shares_key = "SHARES"
     if learning == "counter":
         datasets, shares_key = counted, "COUNTER_SHARES"

@@ -40,6 +40,7 @@ class _Annotation(BaseModel):
     parts: _Dots | None = None
     count: NonNegativeInt | None = None
     score: FiniteFloat = 1.0
+    iscrowd: bool = False
 
 
 class _File(BaseModel):
@@ -69,6 +70,11 @@ def read_coco(path: Path, images: Path | None = None) -> Labels:
             raise InputError(f"{path}: annotations.{index}: no image has the id {annotation.image_id!r}")
         if annotation.category_id not in categories:
             raise InputError(f"{path}: annotations.{index}: no category has the id {annotation.category_id!r}")
+        if annotation.iscrowd:
+            raise InputError(
+                f"{path}: annotations.{index} is a crowd, which has no one count. "
+                'Remove it, and give its image "exhaustive": false.'
+            )
         photos[annotation.image_id].objects.append(_object(annotation, categories[annotation.category_id]))
     return Labels([Category(c.name, c.part) for c in file.categories], list(photos.values()))
 

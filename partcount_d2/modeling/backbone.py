@@ -1,87 +1,23 @@
 """Feature pyramids with ImageNet weights: on any timm model, or on Detectron2's own ResNet."""
 
-import logging
 import re
-from typing import Any, Self
+from importlib.util import find_spec
+from typing import Any
 
-import timm
 import torch
 from detectron2.config import CfgNode
 from detectron2.layers import ShapeSpec
-from detectron2.modeling import BACKBONE_REGISTRY, FPN, Backbone
+from detectron2.modeling import BACKBONE_REGISTRY, FPN
 from detectron2.modeling.backbone.fpn import LastLevelP6P7, build_retinanet_resnet_fpn_backbone
-from timm.models import EfficientNetFeatures, MobileNetV3Features
-from torch import Tensor, nn
-from torch.nn import functional as F
 
 from ..errors import InputError
-
-# timm warns that the classifier's weights go unused, which is what a backbone is for.
-logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
-
-
-class TimmBackbone(Backbone):
-    """A timm model's features, under the names of Detectron2's ResNet: "res3" has stride 8, and so on."""
-
-    def __init__(self, name: str, out_features: list[str], pretrained: bool, freeze_bn: bool, **timm_args: Any) -> None:
-        super().__init__()
-        self.freeze_bn = freeze_bn
-        self._out_features = out_features
-        self._out_feature_strides = {feature: 2 ** int(feature[-1]) for feature in out_features}
-
-        offered = timm.create_model(name, features_only=True, **timm_args).feature_info
-        stages = dict(zip(offered.reduction(), offered.out_indices, strict=True))
-        # Where a stride is missing, as in a ViT, the nearest one is resampled.
-        chosen = [
-            stages[min(stages, key=lambda stride: max(stride / wanted, wanted / stride))]
-            for wanted in self._out_feature_strides.values()
-        ]
-        indices = sorted(set(chosen))
-        self.net = timm.create_model(name, pretrained, features_only=True, out_indices=indices, **timm_args)
-        if isinstance(self.net, EfficientNetFeatures | MobileNetV3Features):
-            # These two would also run the stages whose output nobody reads.
-            del self.net.blocks[self.net.feature_info.get("stage")[-1] :]
-        self._sources = [indices.index(index) for index in chosen]
-        channels = self.net.feature_info.channels()
-        self._out_feature_channels = {f: channels[i] for f, i in zip(out_features, self._sources, strict=True)}
-
-    def forward(self, images: Tensor) -> dict[str, Tensor]:
-        stages = self.net(images.contiguous(memory_format=torch.channels_last))
-        features = {}
-        for (name, stride), source in zip(self._out_feature_strides.items(), self._sources, strict=True):
-            feature = stages[source]
-            if getattr(self.net, "output_fmt", None) == "NHWC":
-                feature = feature.permute(0, 3, 1, 2)
-            size = [side // stride for side in images.shape[2:]]
-            if self.net.feature_info.reduction()[source] != stride or list(feature.shape[2:]) != size:
-                feature = F.interpolate(feature, size, mode="bilinear")
-            features[name] = feature
-        return features
-
-    def freeze(self, freeze_at: int) -> None:
-        """Freeze the layers down to stride 2**freeze_at, as MODEL.BACKBONE.FREEZE_AT does for a ResNet."""
-        early = [stage for stage in self.net.feature_info.info if stage["reduction"] <= 2**freeze_at]
-        if not early:
-            return
-        # timm lists modules in the order in which they run, but may flatten their names.
-        last = early[-1]["module"].replace(".", "_")
-        modules = [(name.replace(".", "_"), module) for name, module in self.net.named_modules()]
-        ends = [i for i, (name, _) in enumerate(modules) if name == last or name.startswith(f"{last}_")]
-        for _, module in modules[: max(ends, default=-1) + 1]:
-            for parameter in module.parameters(recurse=False):
-                parameter.requires_grad = False
-
-    def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        # Not FrozenBatchNorm2d: timm's norm layers hold the activation too, and converting drops it.
-        for module in self.modules():
-            if isinstance(module, nn.BatchNorm2d) and (self.freeze_bn or not module.weight.requires_grad):
-                module.eval()
-        return self
 
 
 @BACKBONE_REGISTRY.register()
 def build_timm_fpn_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> FPN:
+    _require_timm()
+    from .timm_backbone import TimmBackbone
+
     settings, fpn = cfg.MODEL.TIMM, cfg.MODEL.FPN
     bottom_up = TimmBackbone(settings.NAME, fpn.IN_FEATURES, settings.PRETRAINED, settings.FREEZE_BN, **settings.ARGS)
     bottom_up.freeze(cfg.MODEL.BACKBONE.FREEZE_AT)
@@ -100,11 +36,20 @@ def build_imagenet_resnet_fpn_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> 
     if cfg.MODEL.TIMM.PRETRAINED:
         if cfg.MODEL.RESNETS.STRIDE_IN_1X1:
             raise InputError("timm's ResNet weights need MODEL.RESNETS.STRIDE_IN_1X1: False")
+        _require_timm()
+        import timm
+
         source = timm.create_model(cfg.MODEL.TIMM.NAME, pretrained=True, num_classes=0)
         _check_normalisation(cfg, source.pretrained_cfg)
         weights = {_resnet_key(key): value for key, value in source.state_dict().items()}
         backbone.bottom_up.load_state_dict({key: weights[key] for key in backbone.bottom_up.state_dict()})
     return backbone
+
+
+def _require_timm() -> None:
+    """timm is an extra, since it would bring PyTorch to users who only count."""
+    if find_spec("timm") is None:
+        raise InputError("This backbone needs timm: pip install timm")
 
 
 def _resnet_key(key: str) -> str:

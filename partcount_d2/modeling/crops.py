@@ -11,7 +11,7 @@ class Cropper(nn.Module):
     def __init__(self, size: tuple[int, int], margin: float) -> None:
         super().__init__()
         self.margin = margin
-        self.roi_align = ROIAlign(size, spatial_scale=1.0, sampling_ratio=0, aligned=True)
+        self.roi_align = ROIAlign(size, spatial_scale=1.0, sampling_ratio=1, aligned=True)
 
     def forward(self, photo: Tensor, boxes: Tensor) -> Tensor:
         """(N, 3, height, width) crops of a (3, H, W) photo. No gradient flows through them."""

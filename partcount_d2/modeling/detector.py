@@ -8,23 +8,18 @@ from detectron2.modeling import RetinaNet
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 from torch.nn import functional as F
-from torchvision.ops import nms
-
-from ..errors import InputError
-from .aligned_loss import aligned_losses
+from torchvision.ops import box_iou, nms
 
 
 class Detector(RetinaNet):
     @configurable
-    def __init__(self, *, anchor_targets: str = "overlap", **kwargs: Any) -> None:
+    def __init__(self, *, vote_iou: float = 0.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        if anchor_targets not in ("overlap", "aligned"):
-            raise InputError(f'MODEL.PARTCOUNT.ANCHOR_TARGETS is "overlap" or "aligned", not {anchor_targets!r}')
-        self.anchor_targets = anchor_targets
+        self.vote_iou = vote_iou
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
-        return super().from_config(cfg) | {"anchor_targets": cfg.MODEL.PARTCOUNT.ANCHOR_TARGETS}
+        return super().from_config(cfg) | {"vote_iou": cfg.MODEL.PARTCOUNT.BOX_VOTE_IOU}
 
     def normalise(self, images: Tensor) -> Tensor:
         return (images - self.pixel_mean) / self.pixel_std
@@ -35,17 +30,13 @@ class Detector(RetinaNet):
         """`images` are (3, H, W). Where a photo is not `exhaustive`, no anchor is background."""
         batch = ImageList.from_tensors([self.normalise(x) for x in images], self.backbone.size_divisibility)
         anchors, logits, deltas = self._dense_predictions(batch.tensor)
-        if self.anchor_targets == "aligned":
-            every_anchor = Boxes.cat(anchors).tensor
-            boxes = [self.box2box_transform.apply_deltas(d, every_anchor) for d in cat(deltas, 1)]
-            return aligned_losses(every_anchor, cat(logits, 1).float(), boxes, truth, exhaustive)
         labels, boxes = self.label_anchors(anchors, truth)
         for photo_labels, all_boxed in zip(labels, exhaustive, strict=True):
             if not all_boxed:
                 photo_labels[photo_labels == self.num_classes] = -1
         return self.losses(anchors, logits, labels, deltas, boxes)
 
-    def detect(self, image: Tensor, min_score: Tensor | float) -> tuple[Tensor, Tensor, Tensor]:
+    def detect(self, image: Tensor, min_score: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Boxes (N, 4), scores (N,) and classes (N,) in a (3, H, W) image, best first.
 
         Unlike RetinaNet's own inference, this has no cap on N, and traces to a graph for any image size.
@@ -54,7 +45,7 @@ class Detector(RetinaNet):
         padding = [0, (stride - width % stride) % stride, 0, (stride - height % stride) % stride]
         anchors, logits, deltas = self._dense_predictions(F.pad(self.normalise(image)[None], padding))
         scores = cat(logits, 1)[0].float().sigmoid()
-        places, classes = (scores >= min_score).nonzero().unbind(1)
+        places, classes = (scores >= min_score.clamp(max=self.test_score_thresh)).nonzero().unbind(1)
         scores = scores[places, classes]
         boxes = self.box2box_transform.apply_deltas(
             cat(deltas, 1)[0][places], cat([level.tensor for level in anchors])[places]
@@ -62,7 +53,12 @@ class Detector(RetinaNet):
         # Classes are moved apart, so that one NMS serves them all.
         apart = boxes + (classes * 4 * (height + width))[:, None].float()
         keep = nms(apart, scores, self.test_nms_thresh)
-        return boxes[keep], scores[keep], classes[keep]
+        keep = keep[scores[keep] >= min_score]
+        if not self.vote_iou:
+            return boxes[keep], scores[keep], classes[keep]
+        overlaps = box_iou(apart[keep], apart)
+        votes = torch.where(overlaps >= self.vote_iou, overlaps * scores**2, 0)
+        return votes @ boxes / (votes @ torch.ones_like(boxes)), scores[keep], classes[keep]
 
     def _dense_predictions(self, images: Tensor) -> tuple[list[Boxes], list[Tensor], list[Tensor]]:
         """Per level: anchors (A, 4), logits (N, A, classes) and box deltas (N, A, 4)."""

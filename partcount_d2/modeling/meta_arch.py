@@ -109,7 +109,7 @@ class PartCounter(nn.Module):
 
     @torch.no_grad()
     def detect(self, photo: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        boxes, scores, classes = self.detector.detect(self._tensor(photo), min_score)
+        boxes, scores, classes = self.detector.detect(self._tensor(photo), torch.tensor(min_score))
         return boxes.cpu().numpy(), scores.cpu().numpy(), classes.cpu().numpy()
 
     @torch.no_grad()

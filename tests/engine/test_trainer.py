@@ -1,0 +1,106 @@
+import json
+import shutil
+
+import pytest
+import torch
+from helpers import same_weights, tiny_config
+
+from partcount_d2 import Predictor
+from partcount_d2.engine.export import export_run
+from partcount_d2.engine.solver import build_optimizer
+from partcount_d2.engine.trainer import Trainer
+from partcount_d2.photos import read_photo
+
+
+def weights(path):
+    return torch.load(path, weights_only=True)["model"]
+
+
+def test_a_run_learns_and_logs(trained_run):
+    last = [json.loads(line) for line in (trained_run / "metrics.json").read_text().splitlines()][-1]
+    assert last["bbox/AP50"] > 70
+    assert last["count/MRD"] < 25
+    assert list(trained_run.glob("events.out.tfevents*"))
+
+
+def test_the_detector_learns_first_and_then_stays_frozen(trained_run):
+    early, best_detector = weights(trained_run / "model_0000099.pth"), weights(trained_run / "detector_best.pth")
+    final = weights(trained_run / "model_final.pth")
+    assert same_weights(early, best_detector, "counter")
+    assert not same_weights(early, best_detector, "detector")
+    assert same_weights(best_detector, final, "detector")
+    assert not same_weights(best_detector, final, "counter")
+
+
+def test_resume_goes_on_in_the_right_stage_with_the_optimisers_state(train_net, trained_run, tmp_path):
+    shutil.copy(trained_run / "model_0000199.pth", tmp_path)
+    (tmp_path / "last_checkpoint").write_text("model_0000199.pth")
+    done = train_net(tmp_path, "--resume", overrides={"SOLVER.MAX_ITER": 205})
+    assert "Starting training from iteration 200" in done.stdout
+    final = torch.load(tmp_path / "model_final.pth", weights_only=True)
+    assert same_weights(weights(tmp_path / "model_0000199.pth"), final["model"], "detector")
+    steps = {int(state["step"]) for state in final["trainer"]["_trainer"]["optimizer"]["state"].values()}
+    assert steps == {150, 55}
+
+
+def test_eval_only_gives_the_figures_of_partcount_evaluate(train_net, partcount, scenes, trained_model, tmp_path):
+    done = train_net(tmp_path, "--eval-only", overrides={"MODEL.WEIGHTS": trained_model / "weights.safetensors"})
+    lines = partcount("evaluate", scenes["val"], "--model", trained_model)[1].splitlines()[1:5]
+    assert [line.split()[0] for line in lines] == ["Boxes", "Counts", "On", "Dots"]
+    assert "\n".join(lines) in done.stdout
+
+
+def test_eval_only_needs_weights(train_net, tmp_path):
+    done = train_net(tmp_path, "--eval-only")
+    assert done.returncode == 2
+    assert "MODEL.WEIGHTS" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_best_checkpoints_are_kept_not_the_last(scenes, tmp_path, monkeypatch):
+    settings = {"SOLVER.MAX_ITER": 6, "TEST.EVAL_PERIOD": 1, "SOLVER.CHECKPOINT_PERIOD": 1}
+    trainer = Trainer(tiny_config(overrides=settings | {"OUTPUT_DIR": str(tmp_path)}))
+    # AP, MRD and recall at each step. The last MRD is the lowest, but of too few objects.
+    results = iter([(10, 1, 90), (30, 50, 90), (20, 1, 90), (30, 20, 90), (30, 10, 90), (30, 5, 20)])
+
+    def validate():
+        ap, mrd, recall = next(results)
+        return {"bbox": {"AP": ap}, "count": {"MRD": mrd, "recall": recall}}
+
+    monkeypatch.setattr(trainer, "validate", validate)
+    trainer.train()
+    best = weights(tmp_path / "model_best.pth")
+    assert same_weights(best, weights(tmp_path / "model_0000001.pth"), "detector")
+    assert same_weights(best, weights(tmp_path / "model_0000004.pth"), "counter")
+
+
+def test_gradients_are_clipped_together():
+    cfg = tiny_config()
+    model = Trainer.build_model(cfg)
+    for parameter in model.parameters():
+        parameter.grad = torch.ones_like(parameter)
+    build_optimizer(cfg, model).step()
+    norm = torch.cat([parameter.grad.flatten() for parameter in model.parameters()]).double().norm()
+    assert norm.item() == pytest.approx(cfg.SOLVER.MAX_GRAD_NORM, rel=1e-3)
+
+
+def test_two_classes_trained_together(train_net, scenes, tmp_path):
+    """Green and purple clusters as two classes."""
+    content = json.loads(scenes["train"].read_text())
+    content["categories"] = [{"id": 5, "name": "green"}, {"id": 2, "name": "purple"}]
+    for image in content["images"]:
+        image["file_name"] = str(scenes["train"].parent / image["file_name"])
+    for annotation in content["annotations"]:
+        x, y = torch.tensor(annotation["parts"]).long().T
+        _, green, blue = read_photo(content["images"][annotation["image_id"] - 1]["file_name"])[y, x].mean(0)
+        annotation["category_id"] = 5 if green > blue else 2
+    (tmp_path / "two.json").write_text(json.dumps(content))
+    data = [str(tmp_path / "two.json")]
+    settings = {"MODEL.RETINANET.NUM_CLASSES": 2, "SOLVER.DETECTOR_SHARE": 0.0, "SOLVER.MAX_ITER": 200}
+    train_net(tmp_path / "run", overrides=settings | {"DATASETS.TRAIN": data, "DATASETS.TEST": data})
+
+    info = export_run(tmp_path / "run", tmp_path / "model")
+    assert [category.name for category in info.categories] == ["green", "purple"]
+    assert info.validation["bbox"]["AP50"] > 70
+    predictor = Predictor(tmp_path / "model")
+    assert {obj.category for image in content["images"] for obj in predictor(image["file_name"])} == {0, 1}

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from partcount_d2 import InputError
+from partcount_d2.labels.model import Photo
+from partcount_d2.photos import from_array, from_pillow, read_labelled_photo, read_photo, rescale
+
+PIXELS = np.random.default_rng(0).integers(0, 256, (20, 30, 3), dtype=np.uint8)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_16_bit_grey_equals_8_bit_grey(tmp_path, suffix):
+    grey = PIXELS[..., 0]
+    Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / f"deep.{suffix}")
+    assert np.array_equal(read_photo(tmp_path / f"deep.{suffix}"), np.dstack([grey] * 3))
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_exif_rotation_is_applied(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(PIXELS)).save(tmp_path / f"turned.{suffix}", exif=exif)
+    assert np.array_equal(read_photo(tmp_path / f"turned.{suffix}"), PIXELS)
+    assert np.array_equal(from_pillow(Image.open(tmp_path / f"turned.{suffix}")), PIXELS)
+
+
+@pytest.mark.parametrize(("mode", "name"), [("RGBA", "a.png"), ("CMYK", "a.jpg"), ("RGB", "a.heic"), ("RGB", "a.webp")])
+def test_modes_and_formats_keep_the_colour(tmp_path, mode, name):
+    Image.new("RGB", (64, 48), (200, 100, 30)).convert(mode).save(tmp_path / name)
+    assert read_photo(tmp_path / name)[20, 20] == pytest.approx([200, 100, 30], abs=5)
+
+
+@pytest.mark.parametrize(("kept", "cause"), [(0, "empty"), (-200, "truncated")])
+def test_damaged_photo_is_named(tmp_path, kept, cause):
+    path = tmp_path / "bad.jpg"
+    Image.fromarray(PIXELS).save(path)
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(InputError, match=rf"bad\.jpg.*{cause}"):
+        read_photo(path)
+
+
+def test_size_must_agree_with_the_labels(tmp_path):
+    Image.fromarray(PIXELS).save(tmp_path / "a.png")
+    with pytest.raises(InputError, match=r"30x20.*20x30"):
+        read_labelled_photo(Photo(tmp_path / "a.png", 20, 30))
+
+
+def test_array_needs_its_channel_order_and_bytes():
+    assert np.array_equal(from_array(PIXELS[..., ::-1], "bgr"), PIXELS)
+    with pytest.raises(InputError, match="channel_order"):
+        from_array(PIXELS, None)
+    with pytest.raises(InputError, match="uint8"):
+        from_array(PIXELS / 255, "RGB")
+
+
+@given(st.integers(1, 300), st.integers(1, 300), st.floats(0.02, 3))
+def test_rescale_gives_the_size_and_keeps_the_level(height, width, factor):
+    small = rescale(np.full((height, width, 3), 77, np.uint8), factor)
+    assert small.shape == (max(1, round(height * factor)), max(1, round(width * factor)), 3)
+    assert np.abs(small.astype(int) - 77).max() <= 1
