@@ -1,18 +1,20 @@
-# MobileNetV3 in both halves: trains on a CPU.
+# MobileNets in both halves: trains on a CPU.
 _BASE_: Base-PartCount.yaml
 MODEL:
   PARTCOUNT:
-    DETECTOR_SIZE: 768
+    DETECTOR_SIZE: 1024
     SCORE_THRESH: 0.4
     BOX_VOTE_IOU: 0.6
   BACKBONE:
     NAME: build_timm_fpn_backbone
     FREEZE_AT: 2
+  TIMM:
+    NAME: mobilenetv4_conv_small.e2400_r224_in1k
   FPN:
-    OUT_CHANNELS: 64
+    OUT_CHANNELS: 48
     NORM: BN
   ANCHOR_GENERATOR:
-    SIZES: [[28, 40], [56, 76], [104, 140]]
+    SIZES: [[38, 54], [76, 102], [140, 188]]
     ASPECT_RATIOS: [[1.0, 1.7, 2.8]]
     OFFSET: 0.5
   RETINANET:
@@ -25,6 +27,8 @@ MODEL:
     BACKBONE:
       NAME: build_timm_fpn_backbone
       FREEZE_AT: 1
+    TIMM:
+      NAME: mobilenetv3_large_100.ra_in1k
     FPN:
       IN_FEATURES: [res2, res3, res4]
       OUT_CHANNELS: 32
@@ -36,7 +40,7 @@ MODEL:
     BOX_JITTER: 0.08
     CROPS_PER_BATCH: 16
 INPUT:
-  WINDOW: [320, 320]
+  WINDOW: [384, 384]
   ZOOM: [0.65, 1.5]
   ROTATION: 12.0
 DATALOADER:
@@ -44,6 +48,7 @@ DATALOADER:
 SOLVER:
   IMS_PER_BATCH: 8
   BASE_LR: 0.0015
+  COUNTER_LR_FACTOR: 2.0
   WEIGHT_DECAY: 0.05
   WARMUP_ITERS: 100
   MAX_ITER: 6000

@@ -17,7 +17,7 @@ def add_partcount_config(cfg: CN) -> None:
 
     cfg.MODEL.PARTCOUNT = CN()
     # The model shrinks each photo to this long side for the detector. Crops come from the full photo.
-    cfg.MODEL.PARTCOUNT.DETECTOR_SIZE = 768
+    cfg.MODEL.PARTCOUNT.DETECTOR_SIZE = 1024
     # The working threshold: objects that score at least this are counted and returned.
     # Weaker ones, down to MODEL.RETINANET.SCORE_THRESH_TEST, serve only to compute AP.
     cfg.MODEL.PARTCOUNT.SCORE_THRESH = 0.7

@@ -1,6 +1,7 @@
 """The one photo reader. A photo is a (height, width, 3) uint8 RGB array, as a viewer shows it."""
 
 from os import PathLike
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from .errors import InputError
-from .labels.model import Photo
+from .labels.model import Labels, Photo
 
 register_heif_opener()
 
@@ -36,6 +37,17 @@ def read_labelled_photo(photo: Photo) -> np.ndarray:
             f"{photo.width}x{photo.height}. Was it resized or turned after labelling?"
         )
     return pixels
+
+
+def require_photos(labels: Labels, source: str | Path) -> None:
+    """Fail before the work starts, not in its middle. `source` names the labels in the message."""
+    if not labels.photos:
+        raise InputError(f"{source}: lists no photos")
+    if missing := [photo.path for photo in labels.photos if not photo.path.is_file()]:
+        raise InputError(
+            f"{source}: {len(missing)} of its {len(labels.photos)} photos are missing, such as {missing[0]}. "
+            "File names are relative to the label file, unless a folder of images is given."
+        )
 
 
 def from_pillow(image: Image.Image) -> np.ndarray:

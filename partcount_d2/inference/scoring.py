@@ -7,19 +7,13 @@ from pathlib import Path
 from ..errors import InputError
 from ..labels.model import Category, Labels, Photo
 from ..metrics.summary import Outcome
-from ..photos import read_labelled_photo
+from ..photos import read_labelled_photo, require_photos
 from .predictor import Predictor
 
 
 def predict_labelled(predictor: Predictor, labels: Labels, source: Path) -> Iterator[Outcome]:
     """`source` is the label file, for messages."""
-    if not labels.photos:
-        raise InputError(f"{source}: lists no photos")
-    if missing := [photo.path for photo in labels.photos if not photo.path.is_file()]:
-        raise InputError(
-            f"{source}: {len(missing)} of its {len(labels.photos)} photos are missing, such as {missing[0]}. "
-            "File names are relative to the label file, or to --images."
-        )
+    require_photos(labels, source)
     for photo in _in_model_classes(labels, predictor.info.categories, source):
         pixels = read_labelled_photo(photo)
         candidates = predictor.find(pixels, min(predictor.info.candidate_threshold, predictor.min_score))
