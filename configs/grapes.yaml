@@ -1,10 +1,10 @@
 # The shipped grape model.
 _BASE_: light_density.yaml
 DATASETS:
-  TRAIN: [wgisd_clusters_train, wgisd_countable_train, synthetic_grapes_train, add256_no_grapes_train]
+  TRAIN: [wgisd_clusters_train, wgisd_countable_train, synthetic_grapes_train, synthetic_plain_train, add256_no_grapes_train]
 DATALOADER:
-  SHARES: [0.92, 0.0, 0.04, 0.04]
-  COUNTER_SHARES: [0.72, 0.24, 0.04, 0.0]
+  SHARES: [0.92, 0.0, 0.035, 0.015, 0.03]
+  COUNTER_SHARES: [0.72, 0.24, 0.04, 0.0, 0.0]
 SOLVER:
   MAX_ITER: 16000
 TEST:

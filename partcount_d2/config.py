@@ -53,6 +53,8 @@ def add_partcount_config(cfg: CN) -> None:
     counter.CROP_SIZE = (640, 640)
     # Context around the box on each side, as a share of its width and height.
     counter.MARGIN = 0.0
+    # Let neighbouring objects compete for each dot, so that no part is counted twice.
+    counter.SHARE_PARTS = False
     # The boxes that it trains on: "labels", or "detector" for the detector's true positives.
     counter.TRAIN_BOXES = "detector"
     # Standard deviation of the shift of each side of those boxes, as a share of their size.

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ from hypothesis import settings
 from partcount_d2 import register_parts_dataset
 from partcount_d2.cli import main
 from partcount_d2.engine.export import export_run
-from partcount_d2.synthetic.grapes import write_scenes
+from partcount_d2.synthetic.grapes import GRAPES, render_scene
+from partcount_d2.synthetic.scenes import write_scenes
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,8 +23,9 @@ settings.load_profile("seeded")
 def scenes(tmp_path_factory):
     """Small synthetic scenes: their label files by split, also registered as scenes_train and scenes_val."""
     folder, files = tmp_path_factory.mktemp("scenes"), {}
+    render = partial(render_scene, size=(320, 240), clusters=3, berry_radius=6)
     for split, seeds in {"train": range(40), "val": range(100, 110)}.items():
-        files[split] = write_scenes(folder / split, seeds, size=(320, 240), clusters=3, berry_radius=6)
+        files[split] = write_scenes(folder / split, render, seeds, GRAPES)
         register_parts_dataset(f"scenes_{split}", files[split])
     return files
 

@@ -30,7 +30,7 @@ def test_exif_rotation_is_applied(tmp_path, suffix):
 @pytest.mark.parametrize(("mode", "name"), [("RGBA", "a.png"), ("CMYK", "a.jpg"), ("RGB", "a.heic"), ("RGB", "a.webp")])
 def test_modes_and_formats_keep_the_colour(tmp_path, mode, name):
     Image.new("RGB", (64, 48), (200, 100, 30)).convert(mode).save(tmp_path / name)
-    assert read_photo(tmp_path / name)[20, 20] == pytest.approx([200, 100, 30], abs=5)
+    assert read_photo(tmp_path / name)[20, 20].tolist() == pytest.approx([200, 100, 30], abs=5)
 
 
 @pytest.mark.parametrize(("kept", "cause"), [(0, "empty"), (-200, "truncated")])

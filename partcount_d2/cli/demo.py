@@ -12,9 +12,10 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for the scenes and r
     """Count a few rendered scenes, and show the true counts beside the model's."""
     from ..inference.batch import predict_photos
     from ..labels.coco import read_coco
-    from ..synthetic.grapes import write_scenes
+    from ..synthetic.grapes import GRAPES, render_scene
+    from ..synthetic.scenes import write_scenes
 
-    scenes = read_coco(write_scenes(out / "synthetic_scenes", _SEEDS)).photos
+    scenes = read_coco(write_scenes(out / "synthetic_scenes", render_scene, _SEEDS, GRAPES)).photos
     results = predict_photos([scene.path for scene in scenes], out, progress=progress_bar)
     rows: list[tuple[object, ...]] = [("scene", "true clusters", "found", "true berries", "counted")]
     for true, result in zip(scenes, results, strict=True):

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..labels.model import Object, boxes_of
 from ..photos import rescale
+from .sharing import Claim, share_parts
 
 # Bounds the counter's memory: a batch holds about this many crop pixels.
 _PIXELS_PER_BATCH = 1_000_000
@@ -17,6 +18,7 @@ class Networks(Protocol):
 
     detector_size: int
     crop_size: tuple[int, int]
+    shares_parts: bool
 
     def detect(self, photo: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Boxes, scores and classes, best first."""
@@ -40,19 +42,22 @@ def find_objects(networks: Networks, photo: np.ndarray, min_score: float) -> lis
 
 def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object]) -> list[Object]:
     """Copies of `objects` with their counts and, from counters that place them, as many dots."""
-    batch_size = max(1, _PIXELS_PER_BATCH // (networks.crop_size[0] * networks.crop_size[1]))
-    counted = []
-    for start in range(0, len(objects), batch_size):
-        batch = objects[start : start + batch_size]
-        outputs = networks.count(photo, boxes_of(batch).astype(np.float32))
-        counted += [_counted(obj, {key: rows[i] for key, rows in outputs.items()}) for i, obj in enumerate(batch)]
+    if not objects:
+        return []
+    boxes = boxes_of(objects).astype(np.float32)
+    size = max(1, _PIXELS_PER_BATCH // (networks.crop_size[0] * networks.crop_size[1]))
+    batches = [networks.count(photo, boxes[start : start + size]) for start in range(0, len(boxes), size)]
+    outputs = {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+
+    counts = outputs["counts"].clip(0).tolist()
+    variances = outputs["variances"].tolist() if "variances" in outputs else [None] * len(objects)
+    counted = [
+        replace(obj, count=round(count), variance=variance, parts=None)
+        for obj, count, variance in zip(objects, counts, variances, strict=True)
+    ]
+    if "parts" in outputs:
+        claims = list(map(Claim, objects, counts, outputs["parts"], outputs["part_scores"]))
+        choices = share_parts(claims) if networks.shares_parts else [claim.best_dots() for claim in claims]
+        for obj, claim, kept in zip(counted, claims, choices, strict=True):
+            obj.count, obj.parts, obj.part_scores = len(kept), claim.dots[kept], claim.scores[kept]
     return counted
-
-
-def _counted(obj: Object, output: dict[str, np.ndarray]) -> Object:
-    count = max(0, round(float(output["counts"])))
-    variance = float(output["variances"]) if "variances" in output else None
-    if "parts" not in output:
-        return replace(obj, count=count, variance=variance, parts=None)
-    parts, scores = output["parts"][:count], output["part_scores"][:count]
-    return replace(obj, count=len(parts), variance=variance, parts=parts, part_scores=scores)

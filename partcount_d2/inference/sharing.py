@@ -5,8 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
+from ..labels.model import Object
+
 # Dots of two objects are one part if nearer than this share of the distance between neighbouring parts.
 _SAME_PART = 0.5
+# An object with one dot has no such distance; this share of its width stands in.
+_LONE_SPACING = 0.5
 # Candidates beyond an object's count stand in for dots that it loses, if they score at least this.
 _RESERVE_SCORE = 0.15
 
@@ -15,15 +19,19 @@ _RESERVE_SCORE = 0.15
 class Claim:
     """What the counter says of one object, having seen only its crop."""
 
+    obj: Object
     count: float
     dots: np.ndarray  # (K, 2) candidates, best first
     scores: np.ndarray  # (K,) roughly the chance that each is a part of this object
+
+    def best_dots(self) -> np.ndarray:
+        return np.arange(min(round(self.count), len(self.dots)))
 
 
 def share_parts(claims: list[Claim]) -> list[np.ndarray]:
     """For each object, the indices of the candidates that it keeps. Their number is its count."""
     sizes = [max(round(claim.count), int((claim.scores >= _RESERVE_SCORE).sum())) for claim in claims]
-    claims = [Claim(c.count, c.dots[:size], c.scores[:size]) for c, size in zip(claims, sizes, strict=True)]
+    claims = [Claim(c.obj, c.count, c.dots[:size], c.scores[:size]) for c, size in zip(claims, sizes, strict=True)]
     rivals = _rivals(claims)
 
     # Where the claims on one part add up to more than one, each object gives up its share of the excess.
@@ -46,10 +54,13 @@ def share_parts(claims: list[Claim]) -> list[np.ndarray]:
 def _rivals(claims: list[Claim]) -> dict[tuple[int, int], list[tuple[int, int]]]:
     """For each contested (object, dot), the other objects' dots on the same part."""
     reach = {owner: _SAME_PART * _spacing(claim) for owner, claim in enumerate(claims) if len(claim.dots)}
-    bounds = {o: (*(claims[o].dots.min(0) - r).tolist(), *(claims[o].dots.max(0) + r).tolist()) for o, r in reach.items()}
+    bounds = {
+        o: (*(claims[o].dots.min(0) - r).tolist(), *(claims[o].dots.max(0) + r).tolist()) for o, r in reach.items()
+    }
     rivals: dict[tuple[int, int], list[tuple[int, int]]] = {}
     for (first, a), (second, b) in combinations(bounds.items(), 2):
-        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]:
+        overlap = a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+        if overlap and claims[first].obj.category == claims[second].obj.category:
             same = _distances(claims[first].dots, claims[second].dots) < (reach[first] + reach[second]) / 2
             for one, other in np.argwhere(same).tolist():
                 rivals.setdefault((first, one), []).append((second, other))
@@ -59,7 +70,11 @@ def _rivals(claims: list[Claim]) -> dict[tuple[int, int], list[tuple[int, int]]]
 
 def _spacing(claim: Claim) -> float:
     dots = claim.dots[: max(2, round(claim.count))]
-    return float(np.median(np.sort(_distances(dots, dots))[:, 1])) if len(dots) > 1 else 0.0
+    return (
+        float(np.median(np.sort(_distances(dots, dots))[:, 1]))
+        if len(dots) > 1
+        else _LONE_SPACING * (claim.obj.box[2] - claim.obj.box[0])
+    )
 
 
 def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:

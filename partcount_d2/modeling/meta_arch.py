@@ -33,6 +33,7 @@ class PartCounter(nn.Module):
         crop_sampler: CropSampler,
         detector_size: int,
         score_thresh: float,
+        shares_parts: bool = False,
         train_boxes: str = "labels",
         learning: str = "both",
     ) -> None:
@@ -48,6 +49,7 @@ class PartCounter(nn.Module):
         self.detector_size = detector_size
         self.crop_size = cropper.roi_align.output_size
         self.score_thresh = score_thresh
+        self.shares_parts = shares_parts
         self.train_boxes = train_boxes
         self.learning = learning
         if learning != "both":
@@ -64,6 +66,7 @@ class PartCounter(nn.Module):
             "crop_sampler": CropSampler(settings.CROPS_PER_BATCH, settings.BOX_JITTER, "parts" in counter.outputs),
             "detector_size": cfg.MODEL.PARTCOUNT.DETECTOR_SIZE,
             "score_thresh": cfg.MODEL.PARTCOUNT.SCORE_THRESH,
+            "shares_parts": settings.SHARE_PARTS,
             "train_boxes": settings.TRAIN_BOXES,
             "learning": cfg.MODEL.PARTCOUNT.TRAIN,
         }

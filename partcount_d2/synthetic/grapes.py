@@ -1,19 +1,13 @@
 """Rendered vineyard scenes whose berries are known exactly, for the demo, the tests and training."""
 
-import json
-from collections.abc import Iterable
-from pathlib import Path
-
 import cv2
 import numpy as np
 from numpy.random import Generator
-from PIL import Image
 
-from ..labels.coco import to_coco
-from ..labels.model import Category, Labels, Object, Photo
+from ..labels.model import Category, Object
 from .canvas import Canvas
 
-CATEGORY = Category("cluster", "berry")
+GRAPES = Category("cluster", "berry")
 _SIZE = (1280, 854)
 _BERRY_COLOURS = np.array([[165, 185, 80], [135, 175, 75], [190, 190, 95], [75, 75, 130], [115, 65, 110]])
 _LEAF_COLOURS = np.array([[60, 115, 50], [85, 140, 60], [50, 105, 75], [120, 160, 65]])
@@ -39,25 +33,6 @@ def render_scene(
         _paint_leaf(canvas, rng, rng.uniform(0, width), height * rng.beta(1, 2), radius * rng.uniform(3, 6))
     grain = rng.integers(0, 7, canvas.pixels.shape, dtype=np.uint8)
     return cv2.add(cv2.GaussianBlur(canvas.pixels, (0, 0), 0.6), grain), canvas.objects()
-
-
-def write_scenes(
-    folder: Path,
-    seeds: Iterable[int],
-    size: tuple[int, int] = _SIZE,
-    clusters: int | None = None,
-    berry_radius: float | None = None,
-) -> Path:
-    """Write a photo per seed and their label file, and return that file's path."""
-    folder.mkdir(parents=True, exist_ok=True)
-    photos = []
-    for seed in seeds:
-        pixels, objects = render_scene(seed, size, clusters, berry_radius)
-        photos.append(Photo(folder / f"synthetic_{seed}.jpg", *size, objects))
-        Image.fromarray(pixels).save(photos[-1].path, quality=90)
-    path = folder / "labels.json"
-    path.write_text(json.dumps(to_coco(Labels([CATEGORY], photos), folder, "Synthetic grape scenes")))
-    return path
 
 
 def _blurred_field(rng: Generator, width: int, height: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from partcount_d2.modeling.counters.density import poisson_loss
 from partcount_d2.modeling.counters.detect_regress import heat_map, smooth_nms
 from partcount_d2.modeling.counters.dot_maps import find_peaks
 
-DOTS = torch.tensor([[[0.21, 0.3], [0.7, 0.32], [0.5, 0.81], [torch.nan, torch.nan]]])
+DOTS = torch.tensor([[[0.21, 0.303], [0.704, 0.32], [0.508, 0.81], [torch.nan, torch.nan]]])
 
 
 @pytest.mark.parametrize("config", ["light_msr", "light_dr", "light_density"])

@@ -1,0 +1,40 @@
+from itertools import combinations
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from partcount_d2.inference.sharing import Claim, share_parts
+from partcount_d2.labels.model import Object
+
+
+def claim(chances, category=0):
+    """A claim on parts that lie in a row, 10 px apart, with the given chance for each place."""
+    places = sorted(chances, key=chances.get, reverse=True)
+    dots = np.array([[10.0 * place, 0] for place in places]).reshape(-1, 2)
+    return Claim(Object((0, 0, 1, 1), category), sum(chances.values()), dots, np.array([chances[p] for p in places]))
+
+
+def places(*claims):
+    return [sorted(c.dots[kept, 0] // 10) for c, kept in zip(claims, share_parts(list(claims)), strict=True)]
+
+
+def test_a_contested_part_goes_to_the_surer_object():
+    assert places(claim({0: 1, 1: 1, 2: 0.9}), claim({2: 0.6, 3: 1, 4: 1})) == [[0, 1, 2], [3, 4]]
+
+
+def test_parts_in_equal_doubt_are_split_and_not_lost():
+    doubt = {2: 0.5, 3: 0.5}
+    assert places(claim({0: 1, 1: 1} | doubt), claim(doubt | {4: 1, 5: 1})) == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_other_classes_do_not_compete():
+    assert places(claim({0: 1, 1: 1}), claim({0: 1, 1: 1}, category=1)) == [[0, 1], [0, 1]]
+
+
+@given(st.lists(st.dictionaries(st.integers(0, 8), st.floats(0, 1)), max_size=4))
+def test_no_part_is_given_twice_and_no_count_grows(chances):
+    claims = [claim(one) for one in chances]
+    kept = places(*claims)
+    assert all(len(own) <= round(one.count) for own, one in zip(kept, claims, strict=True))
+    assert not any(set(first) & set(second) for first, second in combinations(kept, 2))
