@@ -60,6 +60,7 @@ def _describe(cfg: CfgNode, record: RunRecord) -> ModelInfo:
         candidate_threshold=cfg.MODEL.RETINANET.SCORE_THRESH_TEST,
         detector_size=cfg.MODEL.PARTCOUNT.DETECTOR_SIZE,
         crop_size=cfg.MODEL.COUNTER.CROP_SIZE,
+        crop_margin=cfg.MODEL.COUNTER.MARGIN,
         shares_parts=cfg.MODEL.COUNTER.SHARE_PARTS,
         channel_order=cfg.INPUT.FORMAT,
         trained_on=record.trained_on,

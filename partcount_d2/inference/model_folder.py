@@ -45,6 +45,7 @@ class ModelInfo(_Versioned):
     candidate_threshold: float = Field(ge=0, le=1)  # the weakest detection that AP counts
     detector_size: PositiveInt
     crop_size: tuple[PositiveInt, PositiveInt]
+    crop_margin: NonNegativeFloat
     shares_parts: bool
     channel_order: Literal["RGB", "BGR"]
     interval: Interval | None = None

@@ -9,8 +9,8 @@ from ..labels.model import Object, boxes_of
 from ..photos import rescale
 from .sharing import Claim, share_parts
 
-# Bounds the counter's memory: a batch holds about this many crop pixels.
-_PIXELS_PER_BATCH = 1_000_000
+# A batch holds about this many crop pixels. Larger ones fall out of a CPU's cache, and are slower.
+_PIXELS_PER_BATCH = 250_000
 
 
 class Networks(Protocol):
@@ -18,6 +18,7 @@ class Networks(Protocol):
 
     detector_size: int
     crop_size: tuple[int, int]
+    crop_margin: float
     shares_parts: bool
 
     def detect(self, photo: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -44,11 +45,7 @@ def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object]) ->
     """Copies of `objects` with their counts and, from counters that place them, as many dots."""
     if not objects:
         return []
-    boxes = boxes_of(objects).astype(np.float32)
-    size = max(1, _PIXELS_PER_BATCH // (networks.crop_size[0] * networks.crop_size[1]))
-    batches = [networks.count(photo, boxes[start : start + size]) for start in range(0, len(boxes), size)]
-    outputs = {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
-
+    outputs = _run_counter(networks, photo, boxes_of(objects))
     counts = outputs["counts"].clip(0).tolist()
     variances = outputs["variances"].tolist() if "variances" in outputs else [None] * len(objects)
     counted = [
@@ -61,3 +58,30 @@ def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object]) ->
         for obj, claim, kept in zip(counted, claims, choices, strict=True):
             obj.count, obj.parts, obj.part_scores = len(kept), claim.dots[kept], claim.scores[kept]
     return counted
+
+
+def _run_counter(networks: Networks, photo: np.ndarray, boxes: np.ndarray) -> dict[str, np.ndarray]:
+    """The counter's outputs, a row per box, from batches of neighbouring boxes of like size."""
+    # RoIAlign takes one sample per crop pixel. Where those would lie far apart, the photo is halved first.
+    steps = ((boxes[:, 2:] - boxes[:, :2]) / networks.crop_size[::-1]).min(1)
+    halvings = np.log2(steps.clip(1)).astype(int)
+    size = max(1, _PIXELS_PER_BATCH // (networks.crop_size[0] * networks.crop_size[1]))
+    order, batches = np.lexsort((boxes[:, 0], halvings)), []
+    for level in np.unique(halvings):
+        alike = boxes[order[halvings[order] == level]]
+        batches += [_run_batch(networks, photo, alike[i : i + size], 2**level) for i in range(0, len(alike), size)]
+    return {key: np.concatenate([batch[key] for batch in batches])[order.argsort()] for key in batches[0]}
+
+
+def _run_batch(networks: Networks, photo: np.ndarray, boxes: np.ndarray, shrink: int) -> dict[str, np.ndarray]:
+    """Hands over only the region that the crops need, since the network turns all it gets into floats."""
+    reach = networks.crop_margin * (boxes[:, 2:] - boxes[:, :2]) + 2 * shrink
+    limit = np.array(photo.shape[1::-1])
+    start = (boxes[:, :2] - reach).min(0).astype(int).clip(0, limit - 1) // shrink * shrink
+    stop = (boxes[:, 2:] + reach).max(0).astype(int).clip(start + 1, limit)
+    region = rescale(photo[start[1] : stop[1], start[0] : stop[0]], 1 / shrink)
+    scale = (stop - start) / region.shape[1::-1]
+    outputs = networks.count(region, ((boxes - np.tile(start, 2)) / np.tile(scale, 2)).astype(np.float32))
+    if "parts" in outputs:
+        outputs["parts"] = outputs["parts"] * scale + start
+    return outputs

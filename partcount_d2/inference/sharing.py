@@ -42,7 +42,7 @@ def share_parts(claims: list[Claim]) -> list[np.ndarray]:
         wanted[owner] -= own * (1 - 1 / max(1, total))
 
     kept: list[list[int]] = [[] for _ in claims]
-    taken = set()
+    taken: set[tuple[int, int]] = set()
     ranked = sorted((-s, owner, dot) for owner, c in enumerate(claims) for dot, s in enumerate(c.scores.tolist()))
     for _, owner, dot in ranked:
         if len(kept[owner]) < round(wanted[owner]) and (owner, dot) not in taken:

@@ -59,7 +59,7 @@ def _resnet_key(key: str) -> str:
     return key if key.startswith("res") else f"stem.{key}"
 
 
-def _check_normalisation(cfg: CfgNode, pretrained: dict[str, Any]) -> None:
+def _check_normalisation(cfg: CfgNode, pretrained: Any) -> None:
     if not cfg.MODEL.TIMM.PRETRAINED:
         return
     mean, std = ([round(255 * value, 3) for value in pretrained[key]] for key in ("mean", "std"))

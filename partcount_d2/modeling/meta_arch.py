@@ -47,14 +47,14 @@ class PartCounter(nn.Module):
         self.cropper = cropper
         self.crop_sampler = crop_sampler
         self.detector_size = detector_size
-        self.crop_size = cropper.roi_align.output_size
+        self.crop_size, self.crop_margin = cropper.roi_align.output_size, cropper.margin
         self.score_thresh = score_thresh
         self.shares_parts = shares_parts
         self.train_boxes = train_boxes
         self.learning = learning
         if learning != "both":
             (counter if learning == "detector" else detector).requires_grad_(False)
-        self.to(memory_format=torch.channels_last)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
@@ -96,7 +96,7 @@ class PartCounter(nn.Module):
         if not self.training:
             return [self._infer(inputs) for inputs in batched_inputs]
         photos = [self._training_photo(inputs) for inputs in batched_inputs]
-        losses = {}
+        losses: dict[str, Tensor] = {}
         if self.learning != "counter":
             losses |= self._detector_losses(photos)
         if self.learning != "detector":
@@ -125,7 +125,7 @@ class PartCounter(nn.Module):
 
     def _infer(self, inputs: dict[str, Any]) -> dict[str, Instances]:
         photo = _array(inputs["image"])
-        size = (inputs.get("height", photo.shape[0]), inputs.get("width", photo.shape[1]))
+        size: tuple[Any, Any] = (inputs.get("height", photo.shape[0]), inputs.get("width", photo.shape[1]))
         if photo.shape[0] < size[0] and photo.shape[1] < size[1]:
             raise InputError(
                 f"The model got a {size[1]}x{size[0]} photo shrunk to {photo.shape[1]}x{photo.shape[0]}, which "

@@ -23,7 +23,7 @@ class TimmBackbone(Backbone):
         self._out_features = out_features
         self._out_feature_strides = {feature: 2 ** int(feature[-1]) for feature in out_features}
 
-        offered = timm.create_model(name, features_only=True, **timm_args).feature_info
+        offered: Any = timm.create_model(name, features_only=True, **timm_args).feature_info
         stages = dict(zip(offered.reduction(), offered.out_indices, strict=True))
         # Where a stride is missing, as in a ViT, the nearest one is resampled.
         chosen = [
@@ -31,8 +31,8 @@ class TimmBackbone(Backbone):
             for wanted in self._out_feature_strides.values()
         ]
         indices = sorted(set(chosen))
-        self.net = timm.create_model(name, pretrained, features_only=True, out_indices=indices, **timm_args)
-        if isinstance(self.net, EfficientNetFeatures | MobileNetV3Features):
+        self.net: Any = timm.create_model(name, pretrained, features_only=True, out_indices=indices, **timm_args)
+        if type(self.net) in (EfficientNetFeatures, MobileNetV3Features):
             # These two would also run the stages whose output nobody reads.
             del self.net.blocks[self.net.feature_info.get("stage")[-1] :]
         self._sources = [indices.index(index) for index in chosen]

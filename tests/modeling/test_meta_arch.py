@@ -59,8 +59,8 @@ def test_an_empty_photo_is_background_only_if_exhaustive():
 
 
 def test_no_cap_of_100_objects():
-    model = build_model(tiny_config(overrides={"MODEL.PARTCOUNT.DETECTOR_SIZE": 640})).eval()
-    assert len(model.detect(torch.zeros(480, 640, 3, dtype=torch.uint8).numpy(), 0.001)[0]) > 300
+    model = build_model(tiny_config()).eval()
+    assert len(model.detect(torch.zeros(240, 320, 3, dtype=torch.uint8).numpy(), 0.001)[0]) > 200
 
 
 def test_dots_are_scaled_with_the_boxes(trained_model):

@@ -33,8 +33,7 @@ class DensityCounter(Counter):
         self.to_maps = nn.Conv2d(conv_dim, 2, 1)
         self.to_ownership = nn.Conv2d(conv_dim, 1, 3, padding=1)
         nn.init.normal_(self.to_maps.weight, std=0.01)
-        with torch.no_grad():
-            self.to_maps.bias.copy_(torch.tensor([-4.0, 1.0]))
+        self.to_maps.bias = nn.Parameter(torch.tensor([-4.0, 1.0]))  # few parts, most of them its own
 
     def maps(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         """Expected parts per cell, and the chance that a part there is the object's own: each (N, H, W)."""

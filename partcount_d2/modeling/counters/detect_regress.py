@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import Backbone
+from fvcore.nn.weight_init import c2_msra_fill
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -26,16 +27,10 @@ class DRCounter(Counter):
         super().__init__(backbone, in_features)
         self.sigmas = sigmas
         inputs = [self.in_channels, conv_dim, conv_dim, conv_dim]
-        self.convs = nn.ModuleList(nn.Conv2d(channels, conv_dim, 3, padding=1) for channels in inputs)
-        self.to_intermediate = nn.ModuleList(nn.Conv2d(conv_dim, 1, 1) for _ in inputs)
-        self.to_final = nn.Conv2d(conv_dim, 1, 3, padding=1)
+        self.convs = nn.ModuleList(_feature_conv(channels, conv_dim) for channels in inputs)
+        self.to_intermediate = nn.ModuleList(_map_conv(conv_dim, 1) for _ in inputs)
+        self.to_final = _map_conv(conv_dim, 3)
         self.to_count = nn.Linear(1 + conv_dim, 1)
-
-        for conv in self.convs:
-            nn.init.kaiming_normal_(conv.weight, nonlinearity="relu")
-        for conv in [*self.to_intermediate, self.to_final]:
-            nn.init.normal_(conv.weight, std=0.001)
-            nn.init.constant_(conv.bias, 0.1)
         # The count starts as the number of peaks.
         nn.init.zeros_(self.to_count.bias)
         nn.init.eye_(self.to_count.weight)
@@ -92,3 +87,17 @@ def smooth_nms(heat: Tensor) -> Tensor:
     present = torch.sigmoid(20 * (heat - 0.4))
     on_top = torch.exp(-100 * (local_maximum(heat) - heat))
     return torch.sigmoid(30 * (present * on_top - 0.5))
+
+
+def _feature_conv(inputs: int, outputs: int) -> nn.Conv2d:
+    conv = nn.Conv2d(inputs, outputs, 3, padding=1)
+    c2_msra_fill(conv)
+    return conv
+
+
+def _map_conv(inputs: int, size: int) -> nn.Conv2d:
+    """Starts as an even map, just above the ReLU's zero."""
+    conv = nn.Conv2d(inputs, 1, size, padding=size // 2)
+    nn.init.normal_(conv.weight, std=0.001)
+    conv.bias = nn.Parameter(torch.tensor([0.1]))
+    return conv
