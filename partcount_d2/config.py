@@ -21,7 +21,7 @@ def add_partcount_config(cfg: CN) -> None:
     # The working threshold: objects that score at least this are counted and returned.
     # Weaker ones, down to MODEL.RETINANET.SCORE_THRESH_TEST, serve only to compute AP.
     cfg.MODEL.PARTCOUNT.SCORE_THRESH = 0.7
-    # Each box that NMS keeps becomes the weighted mean of those that overlap it by this IoU; 0 leaves it.
+    # Each box that NMS keeps becomes the weighted mean of those that overlap it by this IoU; 0.0 leaves it.
     cfg.MODEL.PARTCOUNT.BOX_VOTE_IOU = 0.0
     # What learns: "both", "detector" or "counter". The other half is frozen.
     cfg.MODEL.PARTCOUNT.TRAIN = "both"
@@ -70,7 +70,7 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.INPUT.ZOOM = (0.8, 1.25)
     # The largest random rotation, in degrees.
     cfg.INPUT.ROTATION = 0.0
-    # Strength of the random changes of light, colour and sharpness; 0 turns them off.
+    # Strength of the random changes of light, colour and sharpness; 0.0 turns them off.
     cfg.INPUT.COLOUR_JITTER = 1.0
 
     # How often each of DATASETS.TRAIN is drawn from; () draws all photos alike.
@@ -81,7 +81,7 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.DATALOADER.CACHE_MB = 1500
 
     # With MODEL.PARTCOUNT.TRAIN "both", train_net.py gives the detector this share of MAX_ITER, then
-    # freezes its best checkpoint and gives the counter the rest. 0 trains the two together.
+    # freezes its best checkpoint and gives the counter the rest. 0.0 trains the two together.
     cfg.SOLVER.DETECTOR_SHARE = 0.0
     # The counter's learning rate, as a multiple of BASE_LR.
     cfg.SOLVER.COUNTER_LR_FACTOR = 1.0

@@ -3,42 +3,58 @@
 
 import sys
 from argparse import Namespace
-from typing import Any
 
-from detectron2.config import get_cfg
+import yaml
+from detectron2.config import CfgNode, get_cfg
 from detectron2.engine import default_argument_parser, default_setup, launch
 
-from partcount_d2 import InputError, add_partcount_config
-from partcount_d2.data.catalog import register_named_files
+from partcount_d2.config import add_partcount_config
+from partcount_d2.data.catalog import check_datasets, register_named_files
 from partcount_d2.engine.checkpoint import Checkpointer
 from partcount_d2.engine.trainer import Trainer
+from partcount_d2.errors import InputError
 
 
-def main(args: Namespace) -> Any:
+def setup(args: Namespace) -> CfgNode:
     cfg = get_cfg()
     add_partcount_config(cfg)
-    cfg.merge_from_file(args.config_file, allow_unsafe=False)
-    cfg.merge_from_list(args.opts)
+    try:
+        cfg.merge_from_file(args.config_file, allow_unsafe=False)
+        cfg.merge_from_list(args.opts)
+    except (AssertionError, KeyError, ValueError, OSError, yaml.YAMLError) as error:  # as yacs reports mistakes
+        raise InputError(f"{args.config_file or '--config-file'} and its overrides: {error}") from error
+    if args.eval_only:  # the checkpoint replaces them anyway
+        cfg.MODEL.TIMM.PRETRAINED = cfg.MODEL.COUNTER.TIMM.PRETRAINED = False
     cfg.freeze()
     register_named_files([*cfg.DATASETS.TRAIN, *cfg.DATASETS.TEST])
     default_setup(cfg, args)
+    return cfg
 
-    if args.eval_only:
-        model = Trainer.build_model(cfg)
-        checkpointer = Checkpointer(model, cfg.OUTPUT_DIR)
-        if not cfg.MODEL.WEIGHTS and not (args.resume and checkpointer.has_checkpoint()):
-            raise InputError("--eval-only needs MODEL.WEIGHTS, or --resume and a checkpoint in OUTPUT_DIR")
-        checkpointer.resume_or_load(cfg.MODEL.WEIGHTS, resume=args.resume)
-        return Trainer.test(cfg, model)
-    trainer = Trainer(cfg)
-    trainer.resume_or_load(resume=args.resume)
-    return trainer.train()
+
+def evaluate(cfg: CfgNode, resume: bool) -> None:
+    check_datasets(cfg.DATASETS.TEST, cfg.MODEL.RETINANET.NUM_CLASSES)
+    model = Trainer.build_model(cfg).eval()
+    checkpointer = Checkpointer(model, cfg.OUTPUT_DIR)
+    if not cfg.MODEL.WEIGHTS and not (resume and checkpointer.has_checkpoint()):
+        raise InputError("--eval-only needs MODEL.WEIGHTS, or --resume and a checkpoint in OUTPUT_DIR")
+    checkpointer.resume_or_load(cfg.MODEL.WEIGHTS, resume=resume)
+    Trainer.test(cfg, model)
+
+
+def main(args: Namespace) -> None:
+    try:
+        cfg = setup(args)
+        if args.eval_only:
+            evaluate(cfg, args.resume)
+        else:
+            trainer = Trainer(cfg)
+            trainer.resume_or_load(resume=args.resume)
+            trainer.train()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
 
 
 if __name__ == "__main__":
     args = default_argument_parser().parse_args()
-    try:
-        launch(main, args.num_gpus, args.num_machines, args.machine_rank, args.dist_url, args=(args,))
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+    launch(main, args.num_gpus, args.num_machines, args.machine_rank, args.dist_url, args=(args,))

@@ -12,6 +12,7 @@ from detectron2.structures import BoxMode
 from ..errors import InputError
 from ..labels.coco import read_coco
 from ..labels.model import Category, Labels, Object, Photo
+from ..photos import require_photos
 
 
 def register_parts_dataset(
@@ -40,21 +41,35 @@ def register_labels(name: str, load: Callable[[], Labels]) -> None:
         labels = load()
         MetadataCatalog.get(name).set(
             thing_classes=[category.name for category in labels.categories],
+            thing_dataset_id_to_contiguous_id={key: index for index, key in enumerate(labels.category_ids)},
             part_names=[category.part for category in labels.categories],
         )
-        return [_record(number, photo) for number, photo in enumerate(labels.photos)]
+        return [_record(photo) for photo in labels.photos]
 
     DatasetCatalog.register(name, records)
     MetadataCatalog.get(name).set(evaluator_type="part_count")
 
 
-def dataset_labels(name: str) -> tuple[Labels, list[Any]]:
-    """Any registered dataset as Labels, and the `image_id` of each photo."""
+def dataset_labels(name: str) -> Labels:
+    """Any registered dataset as Labels."""
     records, metadata = DatasetCatalog.get(name), MetadataCatalog.get(name)
     names = metadata.get("thing_classes", [])
     parts = metadata.get("part_names", [None] * len(names))
-    labels = Labels(list(map(Category, names, parts)), [record_photo(record) for record in records])
-    return labels, [record["image_id"] for record in records]
+    return Labels(list(map(Category, names, parts)), [record_photo(record) for record in records])
+
+
+def check_datasets(names: list[str], num_classes: int) -> None:
+    """Fail before a run starts if photos are missing, or if a class would mean different things."""
+    for name in names:
+        labels = dataset_labels(name)
+        require_photos(labels, name)
+        classes, first = [category.name for category in labels.categories], MetadataCatalog.get(names[0]).thing_classes
+        if len(classes) != num_classes:
+            raise InputError(f"{name} has the classes {classes}: set MODEL.RETINANET.NUM_CLASSES to {len(classes)}")
+        if num_classes > 1 and classes != list(first):
+            raise InputError(
+                f"{name} has the classes {classes}, but {names[0]} has {first}. Names and order must agree."
+            )
 
 
 def record_photo(record: dict[str, Any]) -> Photo:
@@ -66,6 +81,7 @@ def record_photo(record: dict[str, Any]) -> Photo:
         record.get("group", ""),
         record.get("exhaustive", True),
         np.reshape(record.get("stray_parts", []), (-1, 2)),
+        record.get("image_id"),
     )
 
 
@@ -77,7 +93,7 @@ def _object(annotation: dict[str, Any]) -> Object:
     return obj
 
 
-def _record(number: int, photo: Photo) -> dict[str, Any]:
+def _record(photo: Photo) -> dict[str, Any]:
     annotations = []
     for obj in photo.objects:
         annotation = {"bbox": list(obj.box), "bbox_mode": BoxMode.XYXY_ABS, "category_id": obj.category}
@@ -88,7 +104,7 @@ def _record(number: int, photo: Photo) -> dict[str, Any]:
         annotations.append(annotation)
     return {
         "file_name": str(photo.path),
-        "image_id": number,
+        "image_id": photo.id,
         "width": photo.width,
         "height": photo.height,
         "group": photo.group,

@@ -5,12 +5,11 @@ from typing import Any
 
 import torch
 from detectron2.config import CfgNode
-from detectron2.data import DatasetCatalog, MetadataCatalog, build_detection_train_loader
-from detectron2.data.detection_utils import check_metadata_consistency
+from detectron2.data import DatasetCatalog, build_detection_train_loader
 from detectron2.data.samplers import RepeatFactorTrainingSampler
 
 from ..errors import InputError
-from ..modeling import COUNTER_REGISTRY
+from ..modeling.counters.base import counter_class
 from .mapper import PartCountMapper
 
 
@@ -18,8 +17,7 @@ def build_train_loader(cfg: CfgNode, learning: str, mapper: PartCountMapper) -> 
     """A loader for the half that is `learning`. The counter alone gets only the photos that can teach it."""
     names = cfg.DATASETS.TRAIN
     datasets = [DatasetCatalog.get(name) for name in names]
-    _check_classes(cfg)
-    key = "parts" if "parts" in COUNTER_REGISTRY.get(cfg.MODEL.COUNTER.NAME).outputs else "count"
+    key = "parts" if "parts" in counter_class(cfg).outputs else "count"
     counted = [[r for r in records if any(key in a or "parts" in a for a in r["annotations"])] for records in datasets]
     if learning != "detector" and not any(counted):
         raise InputError(
@@ -49,12 +47,3 @@ def build_train_loader(cfg: CfgNode, learning: str, mapper: PartCountMapper) -> 
         dataset=[record for records in datasets for record in records],
         sampler=RepeatFactorTrainingSampler(weights / weights.mean()),
     )
-
-
-def _check_classes(cfg: CfgNode) -> None:
-    check_metadata_consistency("thing_classes", cfg.DATASETS.TRAIN)
-    classes = MetadataCatalog.get(cfg.DATASETS.TRAIN[0]).thing_classes
-    if len(classes) != cfg.MODEL.RETINANET.NUM_CLASSES:
-        raise InputError(
-            f"{cfg.DATASETS.TRAIN[0]} has the classes {classes}: set MODEL.RETINANET.NUM_CLASSES to {len(classes)}"
-        )

@@ -1,5 +1,6 @@
 """From a dataset's record to the model's input, with the dots."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -63,7 +64,11 @@ class PartCountMapper:
         if self.is_train:
             objects, strays = _in_view(photo, transforms, size)
         pixels = view.image[..., ::-1] if self.image_format == "BGR" else view.image
+        # The model sizes the detector's copy by the photo's height and width, so they follow a stock resize.
+        resized = math.prod(step.new_w / step.w for step in transforms if isinstance(step, T.ResizeTransform))
         return {key: value for key, value in record.items() if key != "annotations"} | {
+            "height": round(photo.height * resized) if self.is_train else photo.height,
+            "width": round(photo.width * resized) if self.is_train else photo.width,
             "image": torch.from_numpy(np.require(pixels, requirements=["C", "W"])).permute(2, 0, 1),
             "instances": _instances(objects, size),
             "stray_parts": torch.tensor(strays, dtype=torch.float32),

@@ -16,7 +16,7 @@ from ..labels.model import Labels
 from ..metrics.summary import summarise
 from .loading import build_trained_model, read_saved_config
 from .onnx_export import write_graphs
-from .run_record import RunRecord, read_run_record
+from .run_record import TRAINED_CONFIG, RunRecord, read_run_record
 from .stages import BEST
 
 
@@ -24,10 +24,8 @@ def export_run(run: Path, out: Path, val: Path | None = None, images: Path | Non
     """Write the run's best weights to `out`, with their figures and their interval on `val`."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is already there, and will not be replaced. Move it away, or choose another --out.")
-    weights = next((path for name in (BEST, "model_final") if (path := run / f"{name}.pth").exists()), None)
-    if weights is None or not (run / CONFIG).exists():
-        raise InputError(f"{run}: not a finished run: it needs {CONFIG}, and {BEST}.pth or model_final.pth")
-    cfg, record = read_saved_config(run / CONFIG), read_run_record(run)
+    config, weights = _first_of(run, TRAINED_CONFIG, CONFIG), _first_of(run, f"{BEST}.pth", "model_final.pth")
+    cfg, record = read_saved_config(config), read_run_record(run)
     if val is None:
         val, images = record.val_labels, images or record.val_images
     labels = read_coco(val, images) if val else None
@@ -38,6 +36,9 @@ def export_run(run: Path, out: Path, val: Path | None = None, images: Path | Non
 
     cfg.MODEL.DEVICE = "cpu"
     model, info = build_trained_model(cfg, weights), _describe(cfg, record)
+    for half, steps in zip(("detector", "counter"), model.steps_trained.tolist(), strict=True):
+        if not steps:
+            raise InputError(f"{weights}: its {half} was never trained. Train it, with these weights as MODEL.WEIGHTS.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out.parent, prefix=".partcount-") as scratch:
         folder = Path(scratch, "model")  # it appears as `out` only when whole
@@ -50,6 +51,13 @@ def export_run(run: Path, out: Path, val: Path | None = None, images: Path | Non
             _validate(folder, info, labels, val)
         folder.replace(out)
     return info
+
+
+def _first_of(run: Path, *names: str) -> Path:
+    for name in names:
+        if (run / name).exists():
+            return run / name
+    raise InputError(f"{run}: not a finished run: it has no {' or '.join(names)}")
 
 
 def _describe(cfg: CfgNode, record: RunRecord) -> ModelInfo:

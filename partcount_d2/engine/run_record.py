@@ -12,6 +12,8 @@ from ..inference.model_folder import Source
 from ..labels.model import Category
 
 _NAME = "datasets.json"
+# A copy of config.yaml, which a later --eval-only in the same folder overwrites.
+TRAINED_CONFIG = "trained_config.yaml"
 
 
 class RunRecord(BaseModel):
@@ -24,7 +26,7 @@ class RunRecord(BaseModel):
 def write_run_record(cfg: CfgNode) -> None:
     record = RunRecord()
     for name in cfg.DATASETS.TRAIN:
-        labels, metadata = dataset_labels(name)[0], MetadataCatalog.get(name)
+        labels, metadata = dataset_labels(name), MetadataCatalog.get(name)
         record.categories = record.categories or labels.categories
         terms = {key: metadata.get(key) for key in ("credit", "licence")}
         record.trained_on.append(Source(name=Path(name).name, photos=len(labels.photos), **terms))
@@ -32,6 +34,7 @@ def write_run_record(cfg: CfgNode) -> None:
         record.val_labels = Path(json_file).absolute()
         record.val_images = Path(MetadataCatalog.get(cfg.DATASETS.TEST[0]).image_root).absolute()
     Path(cfg.OUTPUT_DIR, _NAME).write_text(record.model_dump_json(indent=2), encoding="utf-8")
+    Path(cfg.OUTPUT_DIR, TRAINED_CONFIG).write_text(cfg.dump(), encoding="utf-8")
 
 
 def read_run_record(run: Path) -> RunRecord:

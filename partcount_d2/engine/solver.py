@@ -36,3 +36,12 @@ def build_lr_scheduler(cfg: CfgNode, optimizer: torch.optim.Optimizer) -> Lambda
         return min(1, (done + 1) / (warm_up + 1)) * (1 + math.cos(math.pi * done / max(1, len(steps)))) / 2
 
     return LambdaLR(optimizer, factor)
+
+
+def seek_schedule(scheduler: LambdaLR, step: int) -> None:
+    """For --resume. Detectron2 0.6 does not save the state of a PyTorch 2 scheduler."""
+    scheduler.last_epoch = step
+    for group, base, factor in zip(
+        scheduler.optimizer.param_groups, scheduler.base_lrs, scheduler.lr_lambdas, strict=True
+    ):
+        group["lr"] = base * factor(step)

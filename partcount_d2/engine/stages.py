@@ -6,6 +6,7 @@ from math import inf, isnan
 from pathlib import Path
 from typing import Any
 
+import torch
 from detectron2.config import CfgNode
 from detectron2.engine import HookBase
 from detectron2.utils import comm
@@ -59,12 +60,20 @@ class StagedTraining(HookBase):
         self._output_dir = Path(output_dir)
         self._best: dict[str, tuple[float, float]] = {}
 
+    def before_train(self) -> None:
+        if self.trainer.start_iter == 0 and comm.is_main_process():
+            for name in (BEST, BEST_DETECTOR):  # an earlier run's must not pass for this one's
+                if (path := self._output_dir / f"{name}.pth").exists():
+                    path.replace(path.with_suffix(".previous.pth"))
+
     def before_step(self) -> None:
         stage = stage_at(self._stages, self.trainer.iter)
         if stage is not self._stages[0] and self.trainer.iter == stage.steps.start:
             comm.synchronize()
             if (best := self._output_dir / f"{BEST_DETECTOR}.pth").exists():
-                Checkpointer(self._model).load(str(best))
+                weights = torch.load(best, map_location="cpu", weights_only=True)["model"]
+                detector = {key: value for key, value in weights.items() if key.startswith("detector.")}
+                self._model.load_state_dict(detector, strict=False)
         if self._model.learning != stage.learning:
             logger.info(f"Training the {stage.learning} until step {stage.steps.stop}")
             self._model.learning = stage.learning

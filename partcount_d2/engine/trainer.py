@@ -15,12 +15,11 @@ from detectron2.engine.defaults import create_ddp_model
 from detectron2.evaluation.testing import flatten_results_dict
 from detectron2.utils import comm
 
-from ..data.catalog import dataset_labels
+from ..data.catalog import check_datasets
 from ..data.loader import build_train_loader
 from ..data.mapper import PartCountMapper
 from ..evaluation.part_count import PartCountEvaluator
 from ..metrics.summary import Figures
-from ..photos import require_photos
 from . import solver
 from .checkpoint import Checkpointer
 from .run_record import write_run_record
@@ -37,8 +36,7 @@ class Trainer(DefaultTrainer):
         _keep_freed_memory()
         self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
         self.stages = plan_stages(cfg)
-        for name in (*cfg.DATASETS.TRAIN, *cfg.DATASETS.TEST):
-            require_photos(dataset_labels(name)[0], name)
+        check_datasets([*cfg.DATASETS.TRAIN, *cfg.DATASETS.TEST], cfg.MODEL.RETINANET.NUM_CLASSES)
         mapper = PartCountMapper(cfg, is_train=True)
         self._loaders = {stage: build_train_loader(cfg, stage.learning, mapper) for stage in self.stages}
         self.network = self.build_model(cfg)
@@ -93,6 +91,7 @@ class Trainer(DefaultTrainer):
     def load_state_dict(self, state: dict[str, Any]) -> None:
         TrainerBase.load_state_dict(self, state)
         self._trainer.load_state_dict(state["_trainer"])
+        solver.seek_schedule(self.scheduler, self.iter + 1)
 
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
         while True:

@@ -25,8 +25,8 @@ class PartCountEvaluator(DatasetEvaluator):
 
     def __init__(self, dataset_name: str, output_dir: str | None = None) -> None:
         """With `output_dir`, the counted objects are also written there, as `predictions.json`."""
-        self._labels, ids = dataset_labels(dataset_name)
-        self._truth = dict(zip(ids, self._labels.photos, strict=True))
+        self._labels = dataset_labels(dataset_name)
+        self._truth = {photo.id: photo for photo in self._labels.photos}
         self._output_dir = output_dir
         self.reset()
 

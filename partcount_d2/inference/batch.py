@@ -58,6 +58,8 @@ def predict_photos(
     finally:
         pool.shutdown(cancel_futures=True)
 
+    if all(result.error for result in results):
+        raise InputError(f"No photo could be read, so nothing was written. The first: {results[0].error}")
     categories = predictor.info.categories
     counted = Labels(categories, [result.photo for result in results if not result.error])
     predictions = json.dumps(to_coco(counted, folder.path, "Model-labelled by partcount")).encode()

@@ -51,8 +51,12 @@ class Predictor:
         """The objects in a photo, from left to right. An array needs its `channel_order`: "RGB" or "BGR"."""
         if isinstance(photo, np.ndarray):
             pixels = from_array(photo, channel_order)
+        elif isinstance(photo, Image.Image):
+            pixels = from_pillow(photo)
+        elif isinstance(photo, str | PathLike):
+            pixels = read_photo(photo)
         else:
-            pixels = from_pillow(photo) if isinstance(photo, Image.Image) else read_photo(photo)
+            raise InputError(f"A photo is a path, a Pillow image or an array, not {type(photo).__name__}")
         return sorted(self.count(pixels, self.find(pixels, self.min_score)), key=lambda obj: obj.box)
 
     def find(self, pixels: np.ndarray, min_score: float) -> list[Object]:

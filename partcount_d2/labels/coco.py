@@ -76,7 +76,7 @@ def read_coco(path: Path, images: Path | None = None) -> Labels:
                 'Remove it, and give its image "exhaustive": false.'
             )
         photos[annotation.image_id].objects.append(_object(annotation, categories[annotation.category_id]))
-    return Labels([Category(c.name, c.part) for c in file.categories], list(photos.values()))
+    return Labels([Category(c.name, c.part) for c in file.categories], list(photos.values()), list(categories))
 
 
 def _photo(image: _Image, folder: Path) -> Photo:
@@ -87,6 +87,7 @@ def _photo(image: _Image, folder: Path) -> Photo:
         group="" if image.group is None else str(image.group),
         exhaustive=image.exhaustive,
         stray_parts=np.array(image.stray_parts).reshape(-1, 2),
+        id=image.id,
     )
 
 

@@ -35,6 +35,7 @@ class Photo:
     group: str = ""
     exhaustive: bool = True  # False where some objects have no box
     stray_parts: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
+    id: int | str | None = None  # in the file that it came from
 
     @property
     def total_parts(self) -> int:
@@ -45,6 +46,7 @@ class Photo:
 class Labels:
     categories: list[Category]
     photos: list[Photo]
+    category_ids: list[int | str] = field(default_factory=list)  # in the file that they came from
 
 
 def boxes_of(objects: list[Object]) -> np.ndarray:

@@ -59,7 +59,8 @@ class Detector(RetinaNet):
             return boxes[keep], scores[keep], classes[keep]
         overlaps = box_iou(apart[keep], apart)
         votes = torch.where(overlaps >= self.vote_iou, overlaps * scores**2, 0)
-        return votes @ boxes / (votes @ torch.ones_like(boxes)), scores[keep], classes[keep]
+        with torch.autocast(boxes.device.type, enabled=False):  # half precision is a pixel off
+            return votes @ boxes / (votes @ torch.ones_like(boxes)), scores[keep], classes[keep]
 
     def _dense_predictions(self, images: Tensor) -> tuple[list[Boxes], list[Tensor], list[Tensor]]:
         """Per level: anchors (A, 4), logits (N, A, classes) and box deltas (N, A, 4)."""

@@ -20,6 +20,8 @@ from .crops import Cropper
 from .detector import Detector
 from .instances import to_instances
 
+_PATIENCE = 300  # steps
+
 
 @META_ARCH_REGISTRY.register()
 class PartCounter(nn.Module):
@@ -42,6 +44,8 @@ class PartCounter(nn.Module):
             raise InputError(f'MODEL.PARTCOUNT.TRAIN is "both", "detector" or "counter", not {learning!r}')
         if train_boxes not in ("labels", "detector"):
             raise InputError(f'MODEL.COUNTER.TRAIN_BOXES is "labels" or "detector", not {train_boxes!r}')
+        if any(side % max(1, counter.backbone.size_divisibility) for side in cropper.roi_align.output_size):
+            raise InputError(f"MODEL.COUNTER.CROP_SIZE must be multiples of {counter.backbone.size_divisibility}")
         self.detector = detector
         self.counter = counter
         self.cropper = cropper
@@ -52,6 +56,10 @@ class PartCounter(nn.Module):
         self.shares_parts = shares_parts
         self.train_boxes = train_boxes
         self.learning = learning
+        # The steps in which the detector and the counter learned, so that an untrained half cannot go unnoticed.
+        self.steps_trained: Tensor
+        self.register_buffer("steps_trained", torch.zeros(2, dtype=torch.int64))
+        self._steps_without_crops = 0
         if learning != "both":
             (counter if learning == "detector" else detector).requires_grad_(False)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -147,6 +155,10 @@ class PartCounter(nn.Module):
                 "The mapper dropped the dots and counts. Build the training loader with "
                 "build_detection_train_loader(cfg, mapper=PartCountMapper(cfg, is_train=True))."
             )
+        if (inputs["instances"].gt_classes >= self.detector.num_classes).any():
+            raise InputError(
+                f"The labels have more classes than MODEL.RETINANET.NUM_CLASSES, {self.detector.num_classes}"
+            )
         # The image may be a window of the photo, and must shrink as the whole photo would.
         factor = self.detector_size / max(inputs["height"], inputs["width"])
         pixels, truth, strays = (inputs[key].to(self.device) for key in ("image", "instances", "stray_parts"))
@@ -162,22 +174,33 @@ class PartCounter(nn.Module):
             )
             for image, photo in zip(images, photos, strict=True)
         ]
+        self.steps_trained[0] += 1
         return self.detector.training_losses(images, truth, [photo.exhaustive for photo in photos])
 
     def _counter_losses(self, photos: list[TrainingPhoto]) -> dict[str, Tensor]:
-        batch = self.crop_sampler(self.cropper, photos, [self._boxes_to_crop(photo) for photo in photos])
+        batch = None
+        if self.train_boxes == "detector":
+            batch = self.crop_sampler(self.cropper, photos, [self._true_positives(photo) for photo in photos])
+        if batch is None:  # also while the detector finds nothing
+            labelled = [(photo.truth.gt_boxes.tensor, torch.arange(len(photo.truth))) for photo in photos]
+            batch = self.crop_sampler(self.cropper, photos, labelled)
         # Distributed training needs the same parameters and loss names on all ranks, crops or no crops.
         zero = 0 * torch.stack([p.sum() for p in self.counter.parameters() if p.requires_grad]).sum()
         if batch is None:
+            self._steps_without_crops += 1
+            if self._steps_without_crops > _PATIENCE and not self.steps_trained[1]:
+                raise InputError(
+                    f"The counter got no labelled object in {_PATIENCE} steps. Register the labels with "
+                    "register_parts_dataset: register_coco_instances drops the dots. Counts alone need MSRCounter."
+                )
             return dict.fromkeys(self.counter.loss_names, zero)
+        self.steps_trained[1] += 1
         losses = self.counter.losses(self.detector.normalise(batch[0]), batch[1])
         return {name: losses[name] + zero for name in self.counter.loss_names}
 
-    def _boxes_to_crop(self, photo: TrainingPhoto) -> tuple[Tensor, Tensor]:
-        """Boxes, and the index of the true object in each."""
+    def _true_positives(self, photo: TrainingPhoto) -> tuple[Tensor, Tensor]:
+        """The detector's boxes that are right, and the index of the true object in each."""
         true_boxes = photo.truth.gt_boxes.tensor
-        if self.train_boxes == "labels":
-            return true_boxes, torch.arange(len(true_boxes))
         self.detector.eval()
         boxes, _, classes = self.detect(rescale(_array(photo.pixels), photo.factor), self.score_thresh)
         self.train()

@@ -6,9 +6,10 @@ from typing import Any, Self
 import timm
 import torch
 from detectron2.modeling import Backbone
-from timm.models import EfficientNetFeatures, MobileNetV3Features
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from ..errors import InputError
 
 # timm warns that the classifier's weights go unused, which is what a backbone is for.
 logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
@@ -19,6 +20,8 @@ class TimmBackbone(Backbone):
 
     def __init__(self, name: str, out_features: list[str], pretrained: bool, freeze_bn: bool, **timm_args: Any) -> None:
         super().__init__()
+        if ":" in name or not timm.is_model(name):
+            raise InputError(f"timm has no model {name!r}; timm.list_models(pretrained=True) gives the names")
         self.freeze_bn = freeze_bn
         self._out_features = out_features
         self._out_feature_strides = {feature: 2 ** int(feature[-1]) for feature in out_features}
@@ -31,10 +34,11 @@ class TimmBackbone(Backbone):
             for wanted in self._out_feature_strides.values()
         ]
         indices = sorted(set(chosen))
-        self.net: Any = timm.create_model(name, pretrained, features_only=True, out_indices=indices, **timm_args)
-        if type(self.net) in (EfficientNetFeatures, MobileNetV3Features):
+        net: Any = timm.create_model(name, pretrained, features_only=True, out_indices=indices, **timm_args)
+        if type(net).__name__ in ("EfficientNetFeatures", "MobileNetV3Features"):
             # These two would also run the stages whose output nobody reads.
-            del self.net.blocks[self.net.feature_info.get("stage")[-1] :]
+            del net.blocks[net.feature_info.get("stage")[-1] :]
+        self.net = net
         self._sources = [indices.index(index) for index in chosen]
         channels = self.net.feature_info.channels()
         self._out_feature_channels = {f: channels[i] for f, i in zip(out_features, self._sources, strict=True)}

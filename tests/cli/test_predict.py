@@ -81,6 +81,13 @@ def test_corrected_predictions_are_not_replaced(partcount, tmp_path):
     assert (tmp_path / "out" / "predictions.json").read_text() == "corrected"
 
 
+def test_a_run_in_which_every_photo_fails_keeps_the_earlier_results(partcount, tmp_path):
+    partcount("predict", save(tmp_path / "a.jpg"), "--out", tmp_path / "out")
+    (tmp_path / "bad.jpg").touch()
+    assert partcount("predict", tmp_path / "bad.jpg", "--out", tmp_path / "out")[0] == 2
+    assert read_table(tmp_path / "out" / "photos.csv")[0]["photo"] == "a.jpg"
+
+
 def test_names_cannot_become_formulas(partcount, tmp_path):
     partcount("predict", save(tmp_path / "=1+1.jpg"), "--out", tmp_path, "--no-report")
     assert read_table(tmp_path / "objects.csv")[0]["photo"] == "'=1+1.jpg"

@@ -6,19 +6,21 @@ from detectron2.data import DatasetCatalog, MetadataCatalog
 from helpers import tiny_config
 
 from partcount_d2 import InputError, PartCountMapper, register_parts_dataset
+from partcount_d2.data.catalog import check_datasets
 from partcount_d2.data.loader import build_train_loader
 
 
 @pytest.fixture
-def changed_scenes(scenes, tmp_path):
+def changed_scenes(scenes, tmp_path_factory):
     """Registers the validation scenes with a change, and returns the dataset's name."""
 
     def register(change):
         content = json.loads(scenes["val"].read_text())
         change(content)
-        (tmp_path / "labels.json").write_text(json.dumps(content))
-        register_parts_dataset(tmp_path.name, tmp_path / "labels.json", scenes["val"].parent)
-        return tmp_path.name
+        path = tmp_path_factory.mktemp("changed") / "labels.json"
+        path.write_text(json.dumps(content))
+        register_parts_dataset(path.parent.name, path, scenes["val"].parent)
+        return path.parent.name
 
     return register
 
@@ -52,9 +54,13 @@ def test_a_detector_needs_some_background(changed_scenes):
         loader((name,), "detector")
 
 
-def test_classes_must_agree_with_the_config(scenes):
+def test_classes_must_agree_with_the_config_and_each_other(changed_scenes):
     with pytest.raises(InputError, match="NUM_CLASSES to 1"):
-        loader(("scenes_train",), "both", overrides={"MODEL.RETINANET.NUM_CLASSES": 2})
+        check_datasets(["scenes_train"], 2)
+    first = changed_scenes(lambda content: content["categories"].append({"id": 2, "name": "leaf"}))
+    second = changed_scenes(lambda content: content["categories"].insert(0, {"id": 2, "name": "leaf"}))
+    with pytest.raises(InputError, match="order must agree"):
+        check_datasets([first, second], 2)
 
 
 def test_wgisd_is_registered(wgisd):

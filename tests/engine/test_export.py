@@ -22,11 +22,13 @@ def test_onnx_equals_pytorch_for_no_object_one_and_hundreds(trained_model, clust
         networks.detector_size *= tiles
         results.append(sorted(count_parts(networks, photo, find_objects(networks, photo, 0.4)), key=lambda o: o.box))
     assert len(results[0]) == pytest.approx(clusters * tiles**2, rel=0.35)
+    shifts = []
     for onnx, pytorch in zip(*results, strict=True):
         assert onnx.count == pytorch.count
         assert (*onnx.box, onnx.score) == pytest.approx((*pytorch.box, pytorch.score), abs=0.01)
-        # Where two cells tie for a peak, rounding decides, and the dot moves by less than a cell.
-        assert np.linalg.norm(onnx.parts[:, None] - pytorch.parts, axis=2).min(1, initial=99).max(initial=0) < 3
+        shifts += np.linalg.norm(onnx.parts[:, None] - pytorch.parts, axis=2).min(1, initial=99).tolist()
+    # Where two cells tie for a peak, rounding decides.
+    assert sum(shift > 0.05 for shift in shifts) <= 0.002 * len(shifts)
 
 
 @pytest.mark.parametrize("config", ["light_msr", "light_dr"])

@@ -7,15 +7,18 @@ import numpy as np
 import pytest
 from detectron2.data import build_detection_test_loader, build_detection_train_loader
 from detectron2.engine import DefaultPredictor, DefaultTrainer
-from detectron2.evaluation import inference_on_dataset
+from detectron2.evaluation import COCOEvaluator, inference_on_dataset
 from helpers import same_weights, tiny_config
 from pycocotools.coco import COCO
 
 from partcount_d2 import InputError, PartCountEvaluator, PartCountMapper, Predictor, load_model
 from partcount_d2.engine.export import export_run
+from partcount_d2.engine.solver import build_optimizer
 
 
 class UsersTrainer(DefaultTrainer):
+    build_optimizer = staticmethod(build_optimizer)
+
     @classmethod
     def build_train_loader(cls, cfg):
         return build_detection_train_loader(cfg, mapper=PartCountMapper(cfg, is_train=True))
@@ -67,3 +70,5 @@ def test_inference_on_dataset_with_either_mapper(scenes, trained_model, tmp_path
     assert ours == stock
     written = json.loads((tmp_path / "predictions.json").read_text())["annotations"]
     assert len(COCO(scenes["val"]).loadRes(written).anns) >= ours["count"]["objects"] > 0
+    stock_boxes = inference_on_dataset(model, loader, COCOEvaluator("scenes_val"))["bbox"]
+    assert stock_boxes["AP50"] == pytest.approx(ours["bbox"]["AP50"], abs=10)

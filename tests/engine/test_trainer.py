@@ -5,7 +5,7 @@ import pytest
 import torch
 from helpers import same_weights, tiny_config
 
-from partcount_d2 import Predictor
+from partcount_d2 import InputError, Predictor
 from partcount_d2.engine.export import export_run
 from partcount_d2.engine.solver import build_optimizer
 from partcount_d2.engine.trainer import Trainer
@@ -41,6 +41,7 @@ def test_resume_goes_on_in_the_right_stage_with_the_optimisers_state(train_net, 
     assert same_weights(weights(tmp_path / "model_0000199.pth"), final["model"], "detector")
     steps = {int(state["step"]) for state in final["trainer"]["_trainer"]["optimizer"]["state"].values()}
     assert steps == {150, 55}
+    assert final["trainer"]["_trainer"]["optimizer"]["param_groups"][-1]["lr"] == 0  # the schedule ran to its end
 
 
 def test_eval_only_gives_the_figures_of_partcount_evaluate(train_net, partcount, scenes, trained_model, tmp_path):
@@ -50,11 +51,24 @@ def test_eval_only_gives_the_figures_of_partcount_evaluate(train_net, partcount,
     assert "\n".join(lines) in done.stdout
 
 
-def test_eval_only_needs_weights(train_net, tmp_path):
-    done = train_net(tmp_path, "--eval-only")
-    assert done.returncode == 2
-    assert "MODEL.WEIGHTS" in done.stderr
-    assert "Traceback" not in done.stderr
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        ({}, "needs MODEL.WEIGHTS"),
+        ({"SOLVER.MAX_ITRE": 1}, "MAX_ITRE"),
+        ({"MODEL.WEIGHTS": "model_best.pth", "MODEL.COUNTER.NAME": "MSRCounter"}, "not the weights of this config"),
+    ],
+)
+def test_mistakes_get_a_message(train_net, trained_run, tmp_path, monkeypatch, overrides, cause):
+    monkeypatch.chdir(trained_run)
+    done = train_net(tmp_path, "--eval-only", overrides=overrides)
+    assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_a_run_with_an_untrained_half_is_not_exported(scenes, tmp_path):
+    Trainer(tiny_config(overrides={"MODEL.PARTCOUNT.TRAIN": "detector", "OUTPUT_DIR": str(tmp_path)})).train()
+    with pytest.raises(InputError, match="counter was never trained"):
+        export_run(tmp_path, tmp_path / "model")
 
 
 def test_the_best_checkpoints_are_kept_not_the_last(scenes, tmp_path, monkeypatch):

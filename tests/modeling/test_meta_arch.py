@@ -3,7 +3,7 @@ import torch
 from detectron2.modeling import build_model
 from helpers import load_config, tiny_config, training_batch, without
 
-from partcount_d2 import load_model
+from partcount_d2 import InputError, load_model
 from partcount_d2.modeling.crops import Cropper
 
 pytestmark = pytest.mark.usefixtures("scenes", "events")
@@ -20,7 +20,7 @@ def gradient(module):
 @pytest.mark.parametrize(("config", "fields"), [("paper_dr", DOTS), ("paper_msr", {"pred_variances"})])
 def test_paper_size_configs_train_and_count(config, fields):
     small = {"MODEL.PARTCOUNT.DETECTOR_SIZE": 160, "MODEL.COUNTER.CROPS_PER_BATCH": 1}
-    cfg = load_config(config, OFFLINE | small | {"MODEL.COUNTER.TRAIN_BOXES": "labels"})
+    cfg = load_config(config, OFFLINE | small)
     model, batch = build_model(cfg), training_batch(cfg)
     losses = model(batch)
     assert set(losses) == {"loss_cls", "loss_box_reg", *model.counter.loss_names}
@@ -79,3 +79,13 @@ def test_crops_keep_the_photos_resolution():
     photo = torch.rand(3, 50, 60)
     crop = Cropper((20, 10), margin=0)(photo, torch.tensor([[5.0, 8, 15, 28]]))
     assert torch.allclose(crop[0], photo[:, 8:28, 5:15], atol=1e-5)
+
+
+def test_labels_that_can_teach_nothing_are_an_error(monkeypatch):
+    cfg = tiny_config()
+    model = build_model(cfg)
+    with pytest.raises(InputError, match="NUM_CLASSES"):
+        model(training_batch(cfg, lambda r: r | {"annotations": [a | {"category_id": 1} for a in r["annotations"]]}))
+    monkeypatch.setattr("partcount_d2.modeling.meta_arch._PATIENCE", 0)
+    with pytest.raises(InputError, match="register_parts_dataset"):
+        model(training_batch(cfg, without("parts", "count")))

@@ -8,6 +8,8 @@ from detectron2.modeling import Backbone, build_backbone
 from detectron2.utils.registry import Registry
 from torch import Tensor, nn
 
+from ...errors import InputError
+
 COUNTER_REGISTRY = Registry("COUNTER")
 
 
@@ -59,4 +61,10 @@ class Counter(nn.Module, ABC):
 
 
 def build_counter(cfg: CfgNode) -> Counter:
-    return COUNTER_REGISTRY.get(cfg.MODEL.COUNTER.NAME)(cfg)
+    return counter_class(cfg)(cfg)
+
+
+def counter_class(cfg: CfgNode) -> Any:
+    if (name := cfg.MODEL.COUNTER.NAME) not in COUNTER_REGISTRY:
+        raise InputError(f"MODEL.COUNTER.NAME is one of {', '.join(dict(COUNTER_REGISTRY))}, not {name!r}")
+    return COUNTER_REGISTRY.get(name)

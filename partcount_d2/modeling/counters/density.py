@@ -6,6 +6,7 @@ from detectron2.modeling import Backbone
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ...errors import InputError
 from .base import COUNTER_REGISTRY, Counter, CropTargets
 from .dot_maps import cell_centres, find_peaks, gaussian_profiles, in_crop, local_sum
 
@@ -24,6 +25,8 @@ class DensityCounter(Counter):
     @configurable
     def __init__(self, *, backbone: Backbone, in_features: list[str], conv_dim: int) -> None:
         super().__init__(backbone, in_features)
+        if len(in_features) != 3:
+            raise InputError("DensityCounter needs three MODEL.COUNTER.IN_FEATURES in a row, such as [p2, p3, p4]")
         channels = self.in_channels
         self.coarse = nn.Sequential(
             _conv(channels + 2, channels), _conv(channels, channels, 2), _conv(channels, channels, 4)
