@@ -16,7 +16,8 @@ DOTS = torch.tensor([[[0.21, 0.303], [0.704, 0.32], [0.508, 0.81], [torch.nan, t
 @pytest.mark.parametrize("config", ["light_msr", "light_dr", "light_density"])
 def test_each_counter_learns(scenes, tmp_path, config):
     settings = {"MODEL.PARTCOUNT.TRAIN": "counter", "SOLVER.MAX_ITER": 250, "OUTPUT_DIR": str(tmp_path)}
-    settings["MODEL.COUNTER.CROP_SIZE"] = (224, 128)  # the peaks of D+R need a few cells between them
+    if config == "light_dr":
+        settings["MODEL.COUNTER.CROP_SIZE"] = (224, 128)  # the peaks of D+R need a few cells between them
     trainer = Trainer(tiny_config(config, settings))
     trainer.train()
     true = np.array([a["count"] for record in DatasetCatalog.get("scenes_val") for a in record["annotations"]])
