@@ -34,11 +34,11 @@ def scenes(tmp_path_factory):
 def train_net(scenes):
     """Runs tools/train_net.py on the tiny config."""
 
-    def run(output, *flags, overrides=None):
+    def run(output, *flags, overrides=None, launcher=()):
         datasets = {"DATASETS.TRAIN": [str(scenes["train"])], "DATASETS.TEST": [str(scenes["val"])]}
         options = as_list(TINY | datasets | {"OUTPUT_DIR": output} | (overrides or {}))
         command = [ROOT / "tools/train_net.py", "--config-file", ROOT / "configs/light_density.yaml", *flags, *options]
-        return subprocess.run([sys.executable, *map(str, command)], capture_output=True, text=True)
+        return subprocess.run([sys.executable, *launcher, *map(str, command)], capture_output=True, text=True)
 
     return run
 

@@ -1,9 +1,12 @@
 #!/usr/bin/env python
 """Train or evaluate a partcount model, with the options of Detectron2's own train_net.py."""
 
+import os
 import sys
 from argparse import Namespace
 
+import torch
+import torch.distributed as dist
 import yaml
 from detectron2.config import CfgNode, get_cfg
 from detectron2.engine import default_argument_parser, default_setup, launch
@@ -57,4 +60,11 @@ def main(args: Namespace) -> None:
 
 if __name__ == "__main__":
     args = default_argument_parser().parse_args()
-    launch(main, args.num_gpus, args.num_machines, args.machine_rank, args.dist_url, args=(args,))
+    if dist.is_torchelastic_launched():  # Detectron2's own launcher needs CUDA
+        if torch.cuda.is_available():
+            torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+        dist.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+        main(args)
+        dist.destroy_process_group()
+    else:
+        launch(main, args.num_gpus, args.num_machines, args.machine_rank, args.dist_url, args=(args,))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import torch
 from detectron2.config import CfgNode
 from detectron2.data import build_detection_test_loader
 from detectron2.engine import AMPTrainer, DefaultTrainer, HookBase, SimpleTrainer, TrainerBase, hooks
@@ -44,7 +45,7 @@ class Trainer(DefaultTrainer):
         on_gpu = self.network.device.type == "cuda"
         model = create_ddp_model(
             self.network,
-            device_ids=[comm.get_local_rank()] if on_gpu else None,
+            device_ids=[torch.cuda.current_device()] if on_gpu else None,
             broadcast_buffers=False,
             find_unused_parameters=True,  # the frozen half of a stage
         )

@@ -1,5 +1,6 @@
 import json
 import shutil
+import socket
 
 import pytest
 import torch
@@ -63,6 +64,17 @@ def test_mistakes_get_a_message(train_net, trained_run, tmp_path, monkeypatch, o
     monkeypatch.chdir(trained_run)
     done = train_net(tmp_path, "--eval-only", overrides=overrides)
     assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_two_processes_train_through_both_stages(train_net, tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    torchrun = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}".split()
+    done = train_net(tmp_path, overrides={"SOLVER.IMS_PER_BATCH": 4}, launcher=torchrun)
+    assert done.returncode == 0, done.stderr
+    assert "World size: 2" in done.stdout
+    assert weights(tmp_path / "model_best.pth")["steps_trained"].tolist() == [2, 2]
 
 
 def test_a_run_with_an_untrained_half_is_not_exported(scenes, tmp_path):
