@@ -4,7 +4,6 @@ MODEL:
   PARTCOUNT:
     DETECTOR_SIZE: 1024
     SCORE_THRESH: 0.4
-    BOX_VOTE_IOU: 0.6
   BACKBONE:
     NAME: build_timm_fpn_backbone
     FREEZE_AT: 2

@@ -1,9 +1,13 @@
 """Find the objects in a field photo and count the parts of each."""
 
+import os
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
+
+# ONNX Runtime reports its use to Microsoft unless this is set before it starts.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use: counting must not pay for importing PyTorch, nor need it.
 _HOMES = {

@@ -21,8 +21,6 @@ def add_partcount_config(cfg: CN) -> None:
     # The working threshold: objects that score at least this are counted and returned.
     # Weaker ones, down to MODEL.RETINANET.SCORE_THRESH_TEST, serve only to compute AP.
     cfg.MODEL.PARTCOUNT.SCORE_THRESH = 0.7
-    # Each box that NMS keeps becomes the weighted mean of those that overlap it by this IoU; 0.0 leaves it.
-    cfg.MODEL.PARTCOUNT.BOX_VOTE_IOU = 0.0
     # What learns: "both", "detector" or "counter". The other half is frozen.
     cfg.MODEL.PARTCOUNT.TRAIN = "both"
 

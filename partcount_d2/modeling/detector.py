@@ -1,27 +1,14 @@
 """Detectron2's RetinaNet, for photos that are partly labelled and may hold any number of objects."""
 
-from typing import Any
-
-import torch
-from detectron2.config import CfgNode, configurable
 from detectron2.layers import cat
 from detectron2.modeling import RetinaNet
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 from torch.nn import functional as F
-from torchvision.ops import box_iou, nms
+from torchvision.ops import nms
 
 
 class Detector(RetinaNet):
-    @configurable
-    def __init__(self, *, vote_iou: float = 0.0, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.vote_iou = vote_iou
-
-    @classmethod
-    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
-        return super().from_config(cfg) | {"vote_iou": cfg.MODEL.PARTCOUNT.BOX_VOTE_IOU}
-
     def normalise(self, images: Tensor) -> Tensor:
         return (images - self.pixel_mean) / self.pixel_std
 
@@ -46,7 +33,7 @@ class Detector(RetinaNet):
         padding = [0, (stride - width % stride) % stride, 0, (stride - height % stride) % stride]
         anchors, logits, deltas = self._dense_predictions(F.pad(self.normalise(image)[None], padding))
         scores = cat(logits, 1)[0].float().sigmoid()
-        places, classes = (scores >= min_score.clamp(max=self.test_score_thresh)).nonzero().unbind(1)
+        places, classes = (scores >= min_score).nonzero().unbind(1)
         scores = scores[places, classes]
         boxes = self.box2box_transform.apply_deltas(
             cat(deltas, 1)[0][places], cat([level.tensor for level in anchors])[places]
@@ -54,13 +41,7 @@ class Detector(RetinaNet):
         # Classes are moved apart, so that one NMS serves them all.
         apart = boxes + (classes * 4 * (height + width))[:, None].float()
         keep = nms(apart, scores, self.test_nms_thresh)
-        keep = keep[scores[keep] >= min_score]
-        if not self.vote_iou:
-            return boxes[keep], scores[keep], classes[keep]
-        overlaps = box_iou(apart[keep], apart)
-        votes = torch.where(overlaps >= self.vote_iou, overlaps * scores**2, 0)
-        with torch.autocast(boxes.device.type, enabled=False):  # half precision is a pixel off
-            return votes @ boxes / (votes @ torch.ones_like(boxes)), scores[keep], classes[keep]
+        return boxes[keep], scores[keep], classes[keep]
 
     def _dense_predictions(self, images: Tensor) -> tuple[list[Boxes], list[Tensor], list[Tensor]]:
         """Per level: anchors (A, 4), logits (N, A, classes) and box deltas (N, A, 4)."""

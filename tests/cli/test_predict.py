@@ -113,9 +113,13 @@ def test_mistakes_get_one_message_and_write_nothing(partcount, tmp_path, monkeyp
     assert not (tmp_path / "out").exists()
 
 
-def test_counting_imports_neither_pytorch_nor_detectron2(tmp_path):
+def test_counting_imports_neither_pytorch_nor_detectron2_and_leaves_no_telemetry(tmp_path):
+    (home := tmp_path / "home").mkdir()
     command = [sys.executable, "-X", "importtime", "-m", "partcount_d2", "predict", save(tmp_path / "a.jpg")]
-    done = subprocess.run([*command, "--out", tmp_path], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [*command, "--out", tmp_path], capture_output=True, text=True, check=True, env={"HOME": str(home)}
+    )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "onnxruntime" in imported
     assert not imported & {"torch", "detectron2"}
+    assert not list(home.iterdir())
