@@ -15,6 +15,8 @@ _Item = TypeVar("_Item")
 
 
 def progress_bar(items: Iterable[_Item], total: int) -> Iterable[_Item]:
+    if total == 1:
+        return items
     from rich.console import Console
     from rich.progress import track
 

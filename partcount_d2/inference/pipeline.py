@@ -42,7 +42,10 @@ def find_objects(networks: Networks, photo: np.ndarray, min_score: float) -> lis
 
 
 def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object]) -> list[Object]:
-    """Copies of `objects` with their counts and, from counters that place them, as many dots."""
+    """Copies of `objects` with their counts and, from counters that place them, as many dots.
+
+    Sharing drops an object that only repeats others of higher score. Of equal scores, as of labels, all stay.
+    """
     if not objects:
         return []
     outputs = _run_counter(networks, photo, boxes_of(objects))
@@ -52,12 +55,15 @@ def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object]) ->
         replace(obj, count=round(count), variance=variance, parts=None)
         for obj, count, variance in zip(objects, counts, variances, strict=True)
     ]
-    if "parts" in outputs:
-        claims = list(map(Claim, objects, counts, outputs["parts"], outputs["part_scores"]))
-        choices = share_parts(claims) if networks.shares_parts else [claim.best_dots() for claim in claims]
-        for obj, claim, kept in zip(counted, claims, choices, strict=True):
-            obj.count, obj.parts, obj.part_scores = len(kept), claim.dots[kept], claim.scores[kept]
-    return counted
+    if "parts" not in outputs:
+        return counted
+    claims = list(map(Claim, counted, counts, outputs["parts"], outputs["part_scores"]))
+    choices = share_parts(claims) if networks.shares_parts else [claim.best_dots() for claim in claims]
+    return [
+        replace(claim.obj, count=len(kept), parts=claim.dots[kept], part_scores=claim.scores[kept])
+        for claim, kept in zip(claims, choices, strict=True)
+        if kept is not None
+    ]
 
 
 def _run_counter(networks: Networks, photo: np.ndarray, boxes: np.ndarray) -> dict[str, np.ndarray]:

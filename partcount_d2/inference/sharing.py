@@ -13,6 +13,11 @@ _SAME_PART = 0.5
 _LONE_SPACING = 0.5
 # Candidates beyond an object's count stand in for dots that it loses, if they score at least this.
 _RESERVE_SCORE = 0.15
+# An object repeats others if they hold more than this share of its parts.
+_REPEAT_SHARE = 0.75
+
+_Dot = tuple[int, int]  # an object, and one of its candidates
+_Rivals = list[dict[int, list[_Dot]]]  # per object and contested candidate, others' dots on the same part
 
 
 @dataclass
@@ -24,47 +29,83 @@ class Claim:
     dots: np.ndarray  # (K, 2) candidates, best first
     scores: np.ndarray  # (K,) roughly the chance that each is a part of this object
 
+    @property
+    def area(self) -> float:
+        x1, y1, x2, y2 = self.obj.box
+        return (x2 - x1) * (y2 - y1)
+
+    def trimmed(self) -> "Claim":
+        size = max(round(self.count), int((self.scores >= _RESERVE_SCORE).sum()))
+        return Claim(self.obj, self.count, self.dots[:size], self.scores[:size].clip(max=1))
+
     def best_dots(self) -> np.ndarray:
         return np.arange(min(round(self.count), len(self.dots)))
 
 
-def share_parts(claims: list[Claim]) -> list[np.ndarray]:
-    """For each object, the indices of the candidates that it keeps. Their number is its count."""
-    sizes = [max(round(claim.count), int((claim.scores >= _RESERVE_SCORE).sum())) for claim in claims]
-    claims = [Claim(c.obj, c.count, c.dots[:size], c.scores[:size]) for c, size in zip(claims, sizes, strict=True)]
+def share_parts(claims: list[Claim]) -> list[np.ndarray | None]:
+    """For each object, the indices of the candidates that it keeps, or None if it only repeats surer objects."""
+    claims = [claim.trimmed() for claim in claims]
     rivals = _rivals(claims)
-
-    # Where the claims on one part add up to more than one, each object gives up its share of the excess.
-    wanted = [claim.count for claim in claims]
-    for (owner, dot), others in rivals.items():
-        own = min(1, claims[owner].scores[dot])
-        total = own + sum(min(1, claims[other].scores[index]) for other, index in others)
-        wanted[owner] -= own * (1 - 1 / max(1, total))
-
-    kept: list[list[int]] = [[] for _ in claims]
-    taken: set[tuple[int, int]] = set()
-    ranked = sorted((-s, owner, dot) for owner, c in enumerate(claims) for dot, s in enumerate(c.scores.tolist()))
+    repeats = _repeats(claims, rivals)
+    wanted = _fair_counts(claims, rivals, repeats)
+    kept: dict[int, list[int]] = {owner: [] for owner in range(len(claims)) if owner not in repeats}
+    ranked = sorted(
+        (-score / claims[owner].area, owner, dot)
+        for owner in kept
+        for dot, score in enumerate(claims[owner].scores.tolist())
+    )
+    taken: set[_Dot] = set()
     for _, owner, dot in ranked:
         if len(kept[owner]) < round(wanted[owner]) and (owner, dot) not in taken:
             kept[owner].append(dot)
-            taken.update(rivals.get((owner, dot), ()))
-    return [np.array(indices, dtype=int) for indices in kept]
+            taken.update(rivals[owner].get(dot, ()))
+    return [np.array(kept[owner], dtype=int) if owner in kept else None for owner in range(len(claims))]
 
 
-def _rivals(claims: list[Claim]) -> dict[tuple[int, int], list[tuple[int, int]]]:
-    """For each contested (object, dot), the other objects' dots on the same part."""
+def _repeats(claims: list[Claim], rivals: _Rivals) -> set[int]:
+    """Objects whose parts nearly all belong to objects of higher score. NMS misses a small box inside a large one."""
+    repeats: set[int] = set()
+    for owner in sorted(range(len(claims)), key=lambda index: -claims[index].obj.score):
+        claim, shared = claims[owner], 0.0
+        for dot, others in rivals[owner].items():
+            surer = [
+                claims[i].scores[at] for i, at in others if i not in repeats and claims[i].obj.score > claim.obj.score
+            ]
+            shared += min(claim.scores[dot], max(surer, default=0))
+        if shared > _REPEAT_SHARE * claim.scores.sum():
+            repeats.add(owner)
+    return repeats
+
+
+def _fair_counts(claims: list[Claim], rivals: _Rivals, repeats: set[int]) -> list[float]:
+    """Where the claims on one part add up to more than one, the objects give up the excess.
+
+    The smaller box gives up less: a detector's usual mistake is a box that reaches over its neighbour.
+    """
+    counts = [claim.count for claim in claims]
+    for owner, contested in enumerate(rivals):
+        for dot, others in contested.items():
+            dots = [(owner, dot), *((index, at) for index, at in others if index not in repeats)]
+            chances = [float(claims[index].scores[at]) for index, at in dots]
+            if (excess := sum(chances) - 1) > 0:
+                rights = [chance / claims[index].area for chance, (index, _) in zip(chances, dots, strict=True)]
+                counts[owner] -= min(chances[0], excess * (1 - rights[0] / sum(rights)) / (len(dots) - 1))
+    return counts
+
+
+def _rivals(claims: list[Claim]) -> _Rivals:
     reach = {owner: _SAME_PART * _spacing(claim) for owner, claim in enumerate(claims) if len(claim.dots)}
     bounds = {
         o: (*(claims[o].dots.min(0) - r).tolist(), *(claims[o].dots.max(0) + r).tolist()) for o, r in reach.items()
     }
-    rivals: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    rivals: _Rivals = [{} for _ in claims]
     for (first, a), (second, b) in combinations(bounds.items(), 2):
         overlap = a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
         if overlap and claims[first].obj.category == claims[second].obj.category:
             same = _distances(claims[first].dots, claims[second].dots) < (reach[first] + reach[second]) / 2
             for one, other in np.argwhere(same).tolist():
-                rivals.setdefault((first, one), []).append((second, other))
-                rivals.setdefault((second, other), []).append((first, one))
+                rivals[first].setdefault(one, []).append((second, other))
+                rivals[second].setdefault(other, []).append((first, one))
     return rivals
 
 

@@ -8,15 +8,23 @@ from partcount_d2.inference.sharing import Claim, share_parts
 from partcount_d2.labels.model import Object
 
 
-def claim(chances, category=0):
+def claim(chances, category=0, score=1.0, side=1):
     """A claim on parts that lie in a row, 10 px apart, with the given chance for each place."""
     places = sorted(chances, key=chances.get, reverse=True)
     dots = np.array([[10.0 * place, 0] for place in places]).reshape(-1, 2)
-    return Claim(Object((0, 0, 1, 1), category), sum(chances.values()), dots, np.array([chances[p] for p in places]))
+    return Claim(
+        Object((0, 0, side, side), category, score=score),
+        sum(chances.values()),
+        dots,
+        np.array([chances[p] for p in places]),
+    )
 
 
 def places(*claims):
-    return [sorted(c.dots[kept, 0] // 10) for c, kept in zip(claims, share_parts(list(claims)), strict=True)]
+    return [
+        None if kept is None else sorted(c.dots[kept, 0] // 10)
+        for c, kept in zip(claims, share_parts(list(claims)), strict=True)
+    ]
 
 
 def test_a_contested_part_goes_to_the_surer_object():
@@ -26,6 +34,16 @@ def test_a_contested_part_goes_to_the_surer_object():
 def test_parts_in_equal_doubt_are_split_and_not_lost():
     doubt = {2: 0.5, 3: 0.5}
     assert places(claim({0: 1, 1: 1} | doubt), claim(doubt | {4: 1, 5: 1})) == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_a_weaker_box_inside_another_is_dropped_and_takes_nothing():
+    whole = claim(dict.fromkeys(range(5), 1), score=0.9, side=3)
+    assert places(claim({3: 1, 4: 1}, score=0.5), whole) == [None, [0, 1, 2, 3, 4]]
+
+
+def test_a_box_that_reaches_over_a_surer_neighbour_gives_way():
+    wide = claim(dict.fromkeys(range(5), 1), score=0.5, side=3)
+    assert places(claim({3: 1, 4: 1}, score=0.9), wide) == [[3, 4], [0, 1, 2]]
 
 
 def test_other_classes_do_not_compete():
