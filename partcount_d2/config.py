@@ -81,6 +81,8 @@ def add_partcount_config(cfg: CN) -> None:
     # With MODEL.PARTCOUNT.TRAIN "both", train_net.py gives the detector this share of MAX_ITER, then
     # freezes its best checkpoint and gives the counter the rest. 0.0 trains the two together.
     cfg.SOLVER.DETECTOR_SHARE = 0.0
+    # Freeze the mean of this many of the detector's last checkpoints instead of its best one.
+    cfg.SOLVER.DETECTOR_AVERAGE = 0
     # The counter's learning rate, as a multiple of BASE_LR.
     cfg.SOLVER.COUNTER_LR_FACTOR = 1.0
     # The clip on the norm of all gradients together. (CLIP_GRADIENTS clips each parameter alone.)

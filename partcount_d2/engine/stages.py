@@ -53,11 +53,11 @@ def merit(figures: Figures, learning: str) -> tuple[float, float]:
 
 
 class StagedTraining(HookBase):
-    """Sets the stage, validates, keeps each stage's best checkpoint, and freezes the best detector."""
+    """Sets the stage, validates, keeps each stage's best checkpoint, and freezes the detector."""
 
-    def __init__(self, model: PartCounter, stages: list[Stage], period: int, output_dir: str) -> None:
-        self._model, self._stages, self._period = model, stages, period
-        self._output_dir = Path(output_dir)
+    def __init__(self, cfg: CfgNode, model: PartCounter) -> None:
+        self._model, self._stages, self._period = model, plan_stages(cfg), cfg.TEST.EVAL_PERIOD
+        self._solver, self._output_dir = cfg.SOLVER, Path(cfg.OUTPUT_DIR)
         self._best: dict[str, tuple[float, float]] = {}
 
     def before_train(self) -> None:
@@ -70,10 +70,7 @@ class StagedTraining(HookBase):
         stage = stage_at(self._stages, self.trainer.iter)
         if stage is not self._stages[0] and self.trainer.iter == stage.steps.start:
             comm.synchronize()
-            if (best := self._output_dir / f"{BEST_DETECTOR}.pth").exists():
-                weights = torch.load(best, map_location="cpu", weights_only=True)["model"]
-                detector = {key: value for key, value in weights.items() if key.startswith("detector.")}
-                self._model.load_state_dict(detector, strict=False)
+            self._load_detector(stage.steps.start)
         if self._model.learning != stage.learning:
             logger.info(f"Training the {stage.learning} until step {stage.steps.stop}")
             self._model.learning = stage.learning
@@ -91,6 +88,17 @@ class StagedTraining(HookBase):
         if name not in self._best or rank >= self._best[name]:
             self._best[name] = rank
             Checkpointer(self._model, str(self._output_dir)).save_weights(name)
+
+    def _load_detector(self, steps_done: int) -> None:
+        """The mean of the last few checkpoints if that is asked for and there are any, or else the best one."""
+        period, wanted = self._solver.CHECKPOINT_PERIOD, self._solver.DETECTOR_AVERAGE
+        saved = [self._output_dir / f"model_{step:07d}.pth" for step in range(period - 1, steps_done, period)]
+        paths = [path for path in saved[::-1][:wanted] or [self._output_dir / f"{BEST_DETECTOR}.pth"] if path.exists()]
+        if paths:
+            weights = [torch.load(path, map_location="cpu", weights_only=True)["model"] for path in paths]
+            keys = [key for key in weights[0] if key.startswith("detector.")]
+            mean = {key: torch.stack([one[key] for one in weights]).double().mean(0) for key in keys}
+            self._model.load_state_dict(mean, strict=False)
 
     def state_dict(self) -> dict[str, Any]:
         return {name: [float(value) for value in rank] for name, rank in self._best.items()}

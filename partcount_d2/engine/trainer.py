@@ -70,7 +70,7 @@ class Trainer(DefaultTrainer):
     def build_hooks(self) -> list[HookBase]:
         cfg = self.cfg
         # Validation comes before the checkpoint, which must know the best result so far.
-        staged = StagedTraining(self.network, self.stages, cfg.TEST.EVAL_PERIOD, cfg.OUTPUT_DIR)
+        staged = StagedTraining(cfg, self.network)
         found = [hooks.IterationTimer(), hooks.LRScheduler(), staged]
         if comm.is_main_process():
             found.append(hooks.PeriodicCheckpointer(self.checkpointer, cfg.SOLVER.CHECKPOINT_PERIOD))

@@ -10,7 +10,7 @@ _COVERAGE = 0.9
 
 def spread(obj: Object) -> float:
     """How large an error to expect, up to the factor that calibration finds."""
-    return math.sqrt(1 + (obj.count or 0) + (obj.variance or 0))
+    return math.sqrt(1 + ((obj.count or 0) if obj.variance is None else obj.variance))
 
 
 def calibrate(pairs: list[tuple[Object, Object]]) -> Interval | None:
