@@ -41,10 +41,10 @@ def find_objects(networks: Networks, photo: np.ndarray, min_score: float) -> lis
     ]
 
 
-def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object]) -> list[Object]:
+def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object], keep_all: bool = False) -> list[Object]:
     """Copies of `objects` with their counts and, from counters that place them, as many dots.
 
-    Sharing drops an object that only repeats others of higher score. Of equal scores, as of labels, all stay.
+    Sharing drops a detection that only repeats others. `keep_all` is for boxes that a person drew.
     """
     if not objects:
         return []
@@ -58,7 +58,7 @@ def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object]) ->
     if "parts" not in outputs:
         return counted
     claims = list(map(Claim, counted, counts, outputs["parts"], outputs["part_scores"]))
-    choices = share_parts(claims) if networks.shares_parts else [claim.best_dots() for claim in claims]
+    choices = share_parts(claims, not keep_all) if networks.shares_parts else [claim.best_dots() for claim in claims]
     return [
         replace(claim.obj, count=len(kept), parts=claim.dots[kept], part_scores=claim.scores[kept])
         for claim, kept in zip(claims, choices, strict=True)

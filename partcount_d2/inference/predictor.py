@@ -63,9 +63,9 @@ class Predictor:
         """The detector alone, on an RGB array."""
         return find_objects(self.networks, self._in_model_order(pixels), min_score)
 
-    def count(self, pixels: np.ndarray, objects: list[Object]) -> list[Object]:
+    def count(self, pixels: np.ndarray, objects: list[Object], keep_all: bool = False) -> list[Object]:
         """The counter alone, on an RGB array."""
-        counted = count_parts(self.networks, self._in_model_order(pixels), objects)
+        counted = count_parts(self.networks, self._in_model_order(pixels), objects, keep_all)
         return [replace(obj, interval=bounds(obj, self.info.interval)) for obj in counted]
 
     def _in_model_order(self, pixels: np.ndarray) -> np.ndarray:

@@ -18,9 +18,7 @@ def predict_labelled(predictor: Predictor, labels: Labels, source: Path) -> Iter
         pixels = read_labelled_photo(photo)
         candidates = predictor.find(pixels, min(predictor.info.candidate_threshold, predictor.min_score))
         objects = predictor.count(pixels, [obj for obj in candidates if obj.score >= predictor.min_score])
-        yield Outcome(
-            photo, candidates, objects, predictor.count(pixels, [replace(obj, score=1) for obj in photo.objects])
-        )
+        yield Outcome(photo, candidates, objects, predictor.count(pixels, photo.objects, keep_all=True))
 
 
 def _in_model_classes(labels: Labels, categories: list[Category], source: Path) -> list[Photo]:

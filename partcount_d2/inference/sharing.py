@@ -15,6 +15,8 @@ _LONE_SPACING = 0.5
 _RESERVE_SCORE = 0.15
 # An object repeats others if they hold more than this share of its parts.
 _REPEAT_SHARE = 0.75
+# A box around two objects often scores as high as theirs, so scores are divided by this power of the area.
+_SIZE_PENALTY = 0.3
 
 _Dot = tuple[int, int]  # an object, and one of its candidates
 _Rivals = list[dict[int, list[_Dot]]]  # per object and contested candidate, others' dots on the same part
@@ -42,11 +44,11 @@ class Claim:
         return np.arange(min(round(self.count), len(self.dots)))
 
 
-def share_parts(claims: list[Claim]) -> list[np.ndarray | None]:
+def share_parts(claims: list[Claim], drop_repeats: bool = True) -> list[np.ndarray | None]:
     """For each object, the indices of the candidates that it keeps, or None if it only repeats surer objects."""
     claims = [claim.trimmed() for claim in claims]
     rivals = _rivals(claims)
-    repeats = _repeats(claims, rivals)
+    repeats = _repeats(claims, rivals) if drop_repeats else set()
     wanted = _fair_counts(claims, rivals, repeats)
     kept: dict[int, list[int]] = {owner: [] for owner in range(len(claims)) if owner not in repeats}
     ranked = sorted(
@@ -63,14 +65,13 @@ def share_parts(claims: list[Claim]) -> list[np.ndarray | None]:
 
 
 def _repeats(claims: list[Claim], rivals: _Rivals) -> set[int]:
-    """Objects whose parts nearly all belong to objects of higher score. NMS misses a small box inside a large one."""
+    """Objects whose parts nearly all belong to surer ones. NMS misses a box inside another, or one around two."""
+    standing = [claim.obj.score / claim.area**_SIZE_PENALTY for claim in claims]
     repeats: set[int] = set()
-    for owner in sorted(range(len(claims)), key=lambda index: -claims[index].obj.score):
+    for owner in sorted(range(len(claims)), key=lambda index: -standing[index]):
         claim, shared = claims[owner], 0.0
         for dot, others in rivals[owner].items():
-            surer = [
-                claims[i].scores[at] for i, at in others if i not in repeats and claims[i].obj.score > claim.obj.score
-            ]
+            surer = [claims[i].scores[at] for i, at in others if i not in repeats and standing[i] > standing[owner]]
             shared += min(claim.scores[dot], max(surer, default=0))
         if shared > _REPEAT_SHARE * claim.scores.sum():
             repeats.add(owner)

@@ -146,7 +146,8 @@ class PartCounter(nn.Module):
             to_count["on_true_boxes"] = [Object(tuple(b), c) for b, c in zip(boxes, classes, strict=True)]
         results = {"candidates": to_instances(candidates, photo.shape, size)}
         for key, objects in to_count.items():
-            results[key] = to_instances(count_parts(self, photo, objects), photo.shape, size, self.counter.outputs)
+            counted = count_parts(self, photo, objects, keep_all=key == "on_true_boxes")
+            results[key] = to_instances(counted, photo.shape, size, self.counter.outputs)
         return {key: instances.to(self.device) for key, instances in results.items()}
 
     def _training_photo(self, inputs: dict[str, Any]) -> TrainingPhoto:

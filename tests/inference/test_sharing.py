@@ -37,8 +37,15 @@ def test_parts_in_equal_doubt_are_split_and_not_lost():
 
 
 def test_a_weaker_box_inside_another_is_dropped_and_takes_nothing():
-    whole = claim(dict.fromkeys(range(5), 1), score=0.9, side=3)
-    assert places(claim({3: 1, 4: 1}, score=0.5), whole) == [None, [0, 1, 2, 3, 4]]
+    whole = claim(dict.fromkeys(range(5), 1), score=0.9, side=2)
+    assert places(claim({3: 1, 4: 1}, score=0.4), whole) == [None, [0, 1, 2, 3, 4]]
+
+
+def test_a_box_around_two_objects_is_dropped_unless_all_are_to_stay():
+    claims = [claim(dict.fromkeys(range(4), 1), score=0.9, side=2), claim({0: 1, 1: 1}, score=0.8)]
+    claims.append(claim({2: 1, 3: 1}, score=0.8))
+    assert places(*claims) == [None, [0, 1], [2, 3]]
+    assert all(kept is not None for kept in share_parts(claims, drop_repeats=False))
 
 
 def test_a_box_that_reaches_over_a_surer_neighbour_gives_way():
