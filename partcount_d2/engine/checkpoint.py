@@ -32,6 +32,10 @@ class Checkpointer(DetectionCheckpointer):
         return super()._load_file(filename)
 
     def _load_model(self, checkpoint: dict[str, Any]) -> Any:
+        # Detectron2's FrozenBatchNorm2d resets the statistics that a partial checkpoint lacks.
+        for key, value in self.model.state_dict().items():
+            if key.endswith(("running_mean", "running_var")):
+                checkpoint["model"].setdefault(key, value)
         unfit = super()._load_model(checkpoint)
         gaps = [*unfit.missing_keys, *(key for key, *_ in unfit.incorrect_shapes)]
         if gaps and (not self.model.training or all(key in gaps for key, _ in self.model.named_parameters())):

@@ -96,9 +96,9 @@ class StagedTraining(HookBase):
         paths = [path for path in saved[::-1][:wanted] or [self._output_dir / f"{BEST_DETECTOR}.pth"] if path.exists()]
         if paths:
             weights = [torch.load(path, map_location="cpu", weights_only=True)["model"] for path in paths]
-            keys = [key for key in weights[0] if key.startswith("detector.")]
-            mean = {key: torch.stack([one[key] for one in weights]).double().mean(0) for key in keys}
-            self._model.load_state_dict(mean, strict=False)
+            detector = self._model.detector
+            stacks = {key: torch.stack([one[f"detector.{key}"] for one in weights]) for key in detector.state_dict()}
+            detector.load_state_dict({key: stack.double().mean(0) for key, stack in stacks.items()})
 
     def state_dict(self) -> dict[str, Any]:
         return {name: [float(value) for value in rank] for name, rank in self._best.items()}

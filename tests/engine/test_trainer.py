@@ -109,6 +109,16 @@ def test_the_frozen_detector_can_be_the_mean_of_its_last_checkpoints(scenes, tmp
     assert torch.allclose(final, (second + third) / 2)
 
 
+def test_loading_a_detector_leaves_the_counters_frozen_statistics(scenes, tmp_path):
+    settings = {"MODEL.COUNTER.FPN.NORM": "FrozenBN", "MODEL.WEIGHTS": str(tmp_path / "detector.pth")}
+    trainer = Trainer(tiny_config(overrides=settings | {"OUTPUT_DIR": str(tmp_path)}))
+    torch.save({"model": trainer.network.detector.state_dict(prefix="detector.")}, tmp_path / "detector.pth")
+    variance = trainer.network.counter.backbone.fpn_output2.norm.running_var.fill_(3)
+    trainer.resume_or_load(resume=False)
+    trainer.train()
+    assert (variance == 3).all()
+
+
 def test_gradients_are_clipped_together():
     cfg = tiny_config()
     model = Trainer.build_model(cfg)
