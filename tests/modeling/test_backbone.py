@@ -35,6 +35,12 @@ def test_freezing_stops_at_its_stride(name):
     assert [features[key].requires_grad for key in FEATURES] == [False, True, True]
 
 
+def test_a_timm_pyramid_can_reach_p7():
+    cfg = load_config("light_msr", {"MODEL.TIMM.PRETRAINED": False, "MODEL.FPN.P6_P7": True})
+    pyramid = build_backbone(cfg)(torch.zeros(2, 3, 256, 256))
+    assert {name: level.shape[-1] for name, level in pyramid.items()} == {"p3": 32, "p4": 16, "p5": 8, "p6": 4, "p7": 2}
+
+
 def test_detectron2s_resnet_computes_what_timms_does(monkeypatch):
     source = timm.create_model("resnet50", zero_init_last=False).eval()
     monkeypatch.setattr(timm, "create_model", lambda *args, **kwargs: source)
