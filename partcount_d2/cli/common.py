@@ -4,12 +4,22 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from typer import Option
+from typer import Argument, Option
 
 Model = Annotated[str, Option(help="A shipped model's name, or a model folder.")]
 MinScore = Annotated[float | None, Option(help="The weakest detection to count. Default: the model's threshold.")]
 Device = Annotated[str, Option(help="cpu (ONNX Runtime) or cuda (PyTorch).")]
-Images = Annotated[Path | None, Option(help="The folder that the labels' file names are relative to.")]
+
+# A command that reads labels takes all five, and passes them on in this order:
+# LabelOptions(images, dots, objects, parts, exhaustive). Their defaults are None, but True for the last.
+Images = Annotated[Path | None, Option(help="The folder of the labelled photos. Default: beside the labels.")]
+Dots = Annotated[Path | None, Option(help="A table of dots (photo,x,y) for the labels' boxes.")]
+Objects = Annotated[list[str] | None, Option("--object", help="The label that marks objects. May be repeated.")]
+Parts = Annotated[list[str] | None, Option("--part", help="The label that marks parts. May be repeated.")]
+Exhaustive = Annotated[
+    bool, Option(" /--not-exhaustive", show_default=False, help="The photos also show objects that have no box.")
+]
+LabelsPath = Annotated[Path, Argument(help="A label file, or a folder of them.")]
 
 _Item = TypeVar("_Item")
 

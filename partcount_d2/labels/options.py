@@ -1,0 +1,13 @@
+"""What a user can say about labels that their files leave open."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class LabelOptions:
+    images: Path | None = None  # the folder of the photos
+    dots: Path | None = None  # a table of photo, x, y
+    objects: list[str] | None = None  # the labels that mark objects
+    parts: list[str] | None = None  # the labels that mark parts
+    exhaustive: bool = True  # False marks every photo as having objects without a box

@@ -1,0 +1,201 @@
+"""Users' tables, as CSV or xlsx, however a person or a spreadsheet in any locale saved them."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from zipfile import BadZipFile, is_zipfile
+
+import pandas as pd
+
+from .errors import InputError
+from .user_text import read_text
+
+Cell = str | float  # a float only where a workbook holds a number
+Row = tuple[int, list[Cell]]  # a line number and its cells
+
+_SEPARATORS = ",;\t|"
+_LINES_ABOVE_HEADER = 50
+_NO_VALUE = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
+# The apostrophe that keeps a spreadsheet from running a name as a formula.
+_GUARD = re.compile(r"^'(?=\s*[-=+@])")
+_NUMBERS = {
+    mark: re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([{grouping} '\u2019]\d{{3}})+)([{mark}]\d*)?(e[-+]?\d+)?", re.I)
+    for mark, grouping in (".,", ",.")
+}
+
+
+@dataclass
+class Sheet:
+    """One way to see a file as rows: a workbook's sheet, or a text cut at one separator."""
+
+    rows: Iterator[Row]
+    name: str = ""
+    separator: str = ""
+
+
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), numbers: Collection[str] = ()
+) -> pd.DataFrame:
+    """The named columns, with line numbers as the index. An optional column that the file lacks is left out.
+
+    Columns in `numbers` are floats, NaN where empty. The others are text without outer spaces, "" where empty.
+    """
+    sheet, header = _find_header(path, required)
+    names = [name for name in (*required, *optional) if name in header]
+    if twice := [name for name in names if header.count(name) > 1]:
+        raise InputError(f"{path}: two columns are named {twice[0]!r}. Rename one.")
+    lines, rows = [], []
+    for line, cells in sheet.rows:
+        if _column_name(cells[0]) == header[0] and list(map(_column_name, cells)) == header:
+            continue  # tables were joined, each with its header
+        if len(cells) > len(header) and sheet.separator:
+            raise InputError(
+                f"{path}: line {line} has {len(cells)} cells, but the header has {len(header)}. "
+                f"Put quotes around a value with {sheet.separator!r} in it, or give each column a name."
+            )
+        lines.append(line)
+        rows.append(cells + [""] * (len(header) - len(cells)))
+    columns = {name: [row[place] for row in rows] for name, place in zip(names, map(header.index, names), strict=True)}
+    parsed = parse_numbers(path, lines, {name: columns[name] for name in names if name in numbers}, sheet.separator)
+    series = {
+        name: pd.Series(parsed[name], lines, float)
+        if name in parsed
+        else pd.Series(list(map(cell_text, columns[name])), lines, str)
+        for name in names
+    }
+    return pd.DataFrame(series)
+
+
+def _find_header(path: Path, required: Sequence[str]) -> tuple[Sheet, list[str]]:
+    found: list[tuple[Sheet, list[str]]] = []
+    nearest: list[str] = []
+    for sheet in read_sheets(path):
+        for _, (_, cells) in zip(range(_LINES_ABOVE_HEADER), sheet.rows, strict=False):
+            header = list(map(_column_name, cells))
+            if set(required) <= set(header):
+                found.append((sheet, header))
+                break
+            nearest = max(nearest, header, key=lambda names: len(set(names) & set(required)))
+    if not found:
+        missing = ", ".join(name for name in required if name not in nearest)
+        raise InputError(f"{path}: no column is named {missing}. The table needs a header row: {','.join(required)}")
+    if len(found) > 1 and not found[0][0].separator:
+        names = " and ".join(repr(sheet.name) for sheet, _ in found)
+        raise InputError(f"{path}: the sheets {names} each hold such a table. Join them, or save one alone.")
+    return found[0]
+
+
+def _column_name(cell: Cell) -> str:
+    return re.sub(r"[\s-]+", "_", cell_text(cell).lstrip("# ").casefold())
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return _GUARD.sub("", cell)
+    return f"{cell:.15g}"
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    """Rows come without outer spaces and empty last cells. Empty rows and comment lines are left out."""
+    if is_zipfile(path):
+        return _workbook_sheets(path)
+    if path.suffix.lower() in (".xls", ".xlsx"):
+        raise InputError(f"{path}: damaged, locked, or in Excel's old format. Save it as .xlsx or CSV.")
+    text = read_text(path)
+    return [Sheet(_filled(_text_rows(path, text, separator)), separator=separator) for separator in _SEPARATORS]
+
+
+def _text_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
+    reader, line = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}: line {line}: not a CSV table, or a quote is not closed ({error})") from error
+
+
+def _filled(rows: Iterator[Row]) -> Iterator[Row]:
+    for line, cells in rows:
+        while cells and cells[-1] == "":
+            cells.pop()
+        if cells and not (len(cells) == 1 and str(cells[0]).startswith(("#", "\x1a"))):
+            yield line, cells
+
+
+def _workbook_sheets(path: Path) -> list[Sheet]:
+    from openpyxl import load_workbook
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles that it lacks
+            book = load_workbook(file, data_only=True)
+    except (BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not an Excel workbook. Save the table as .xlsx or CSV.") from error
+    sheets = []
+    for sheet in book.worksheets:
+        if sheet.sheet_state != "visible":
+            continue
+        grid = [list(map(_workbook_cell, row)) for row in sheet.iter_rows(values_only=True)]
+        for merged in sheet.merged_cells.ranges:  # a cell merged downward speaks for each of its rows
+            for row in grid[merged.min_row : merged.max_row]:
+                row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
+        sheets.append(Sheet(_filled(enumerate(grid, 1)), sheet.title))
+    return sheets
+
+
+def _workbook_cell(value: object) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value)
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if value is None else str(value).strip()
+
+
+def parse_numbers(
+    path: Path, lines: list[int], columns: dict[str, list[Cell]], separator: str
+) -> dict[str, list[float]]:
+    """A number such as 1,234 takes its decimal mark from the table's other numbers."""
+    readings = {cell: _readings(cell) for cell in set().union(*columns.values())}
+    marks = {next(iter(found)) for found in readings.values() if len(found) == 1}
+    values = {}
+    for cell, found in readings.items():
+        if len(set(found.values())) == 1:
+            values[cell] = next(iter(found.values()))
+        elif found and len(marks) == 1:
+            values[cell] = found[next(iter(marks))]
+        elif found and separator == "," and "." in str(cell):
+            values[cell] = found["."]
+    for name, cells in columns.items():
+        for line, cell in zip(lines, cells, strict=True):
+            if cell in values:
+                continue
+            if readings[cell]:
+                either = " or ".join(f"{value:g}" for value in readings[cell].values())
+                cause = f"which may mean {either}. Write it without a thousands mark, or with another decimal place."
+            else:
+                cause = "which is not a number."
+            raise InputError(f"{path}: line {line}: {name} is {cell!r}, {cause}")
+    return {name: [values[cell] for cell in cells] for name, cells in columns.items()}
+
+
+def _readings(cell: Cell) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    if not isinstance(cell, str):
+        return dict.fromkeys(_NUMBERS, cell)
+    text = unicodedata.normalize("NFKC", cell).lstrip("'").replace("\u2212", "-")
+    if text.casefold() in _NO_VALUE:
+        return dict.fromkeys(_NUMBERS, math.nan)
+    found = {}
+    for mark, pattern in _NUMBERS.items():
+        if pattern.fullmatch(text) and re.match(r"[-+]?[.,]?\d", text):
+            value = float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
+            if math.isfinite(value):
+                found[mark] = value
+    return found
