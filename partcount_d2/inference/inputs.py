@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..photos import PHOTO_SUFFIXES
-from .output_folder import holds_overlays
+from .output_folder import REPORT_PICTURE, holds_overlays
 
 
 def find_photos(inputs: Iterable[str | PathLike[str]]) -> dict[str, Path]:
@@ -18,10 +18,18 @@ def find_photos(inputs: Iterable[str | PathLike[str]]) -> dict[str, Path]:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
         photos |= set(_walk(path, frozenset())) if path.is_dir() else {path}
+    photos = {photo for photo in photos if not photo.name.endswith(REPORT_PICTURE)}
     if not photos:
         raise InputError(f"No photos ({', '.join(sorted(PHOTO_SUFFIXES))}) in {', '.join(map(str, paths))}")
     root = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
     return {photo.relative_to(root).as_posix(): photo for photo in sorted(photos)}
+
+
+def name_photos(photos: list[Path]) -> list[str]:
+    """The names that `find_photos` gives these files, in their order."""
+    paths = [Path(os.path.abspath(photo)) for photo in photos]
+    root = os.path.commonpath([path.parent for path in paths]) if paths else ""
+    return [path.relative_to(root).as_posix() for path in paths]
 
 
 def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:

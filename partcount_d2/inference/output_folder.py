@@ -1,14 +1,16 @@
-"""The folder that `predict` writes. It replaces its own earlier files, and never anyone else's."""
+"""A folder of results. It replaces its own earlier files, and never anyone else's."""
 
 import json
 from collections.abc import Iterable
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 
 from ..errors import InputError
 
 OVERLAYS = "overlays"
-# A line for each file written: its name and its checksum.
+# The report's pictures are known by their names, so that they stay known wherever the report is copied.
+REPORT_PICTURE = ".partcount.jpg"
+# A line for each file written: its checksum and its name.
 _LEDGER = ".partcount-written"
 
 
@@ -24,40 +26,63 @@ class OutputFolder:
         self._earlier = set(self._ledger.read_text("ascii", "replace").splitlines() if self._ledger.exists() else [])
         self._written: dict[str, str] = {}
         for name in names:
-            if (path / name).exists() and not self._is_untouched(name):
-                raise InputError(
-                    f"{path / name} was edited, or not written by partcount, so it will not be replaced. "
-                    "Move it away, or choose another --out."
-                )
+            self._require_replaceable(name)
         path.mkdir(parents=True, exist_ok=True)
         self._ledger.touch()
 
-    def write(self, name: str, content: bytes) -> None:
-        # The ledger comes first, so that a killed run leaves no file that looks foreign.
-        self._written[name] = _entry(name, content)
-        with self._ledger.open("a") as ledger:
-            ledger.write(f"{self._written[name]}\n")
-        _replace(self.path / name, content)
+    def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
+        partial, checksum = _write_partial(self.path / name, [content] if isinstance(content, bytes) else content)
+        try:
+            self._require_replaceable(name)  # again: a long run leaves time for an edit
+            # The ledger comes first, so that a killed run leaves no file that looks foreign.
+            self._written[name] = _entry(name, checksum)
+            with self._ledger.open("a") as ledger:
+                ledger.write(f"{self._written[name]}\n")
+            partial.replace(self.path / name)
+        finally:
+            partial.unlink(missing_ok=True)
 
-    def finish(self) -> None:
-        """Remove the overlays of earlier runs, which the new tables no longer describe."""
-        for path in (self.path / OVERLAYS).rglob("*.jpg"):
-            name = path.relative_to(self.path).as_posix()
-            if name not in self._written and self._is_untouched(name):
-                path.unlink()
-        _replace(self._ledger, "".join(f"{entry}\n" for entry in self._written.values()).encode())
+    def finish(self, outdated: Iterable[str] = (OVERLAYS,)) -> None:
+        """Remove what earlier runs wrote to these files and sub-folders, unless it was edited since."""
+        for top in (self.path / name for name in outdated):
+            for path in [*sorted(top.rglob("*"), reverse=True), top]:
+                name = path.relative_to(self.path).as_posix()
+                if name not in self._written and self._is_untouched(name):
+                    path.unlink()
+                elif path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
+                    path.rmdir()
+        rewritten = {json.dumps(name) for name in self._written}
+        kept = [entry for entry in self._earlier if entry.partition(" ")[2] not in rewritten]
+        lines = (f"{entry}\n".encode() for entry in [*sorted(kept), *self._written.values()])
+        _write_partial(self._ledger, lines)[0].replace(self._ledger)
+
+    def _require_replaceable(self, name: str) -> None:
+        if (self.path / name).exists() and not self._is_untouched(name):
+            raise InputError(
+                f"{self.path / name} was edited, or not written by partcount, so it will not be replaced. "
+                "Move it away, or choose another --out."
+            )
 
     def _is_untouched(self, name: str) -> bool:
-        path = self.path / name
-        return path.is_file() and _entry(name, path.read_bytes()) in self._earlier
+        if not (self.path / name).is_file():
+            return False
+        with (self.path / name).open("rb") as file:
+            entry = _entry(name, file_digest(file, sha256).hexdigest())
+        return entry in self._earlier or entry == self._written.get(name)
 
 
-def _entry(name: str, content: bytes) -> str:
-    return f"{sha256(content).hexdigest()} {json.dumps(name)}"
+def _entry(name: str, checksum: str) -> str:
+    return f"{checksum} {json.dumps(name)}"
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _write_partial(path: Path, chunks: Iterable[bytes]) -> tuple[Path, str]:
+    """A hidden file beside `path`, ready to take its place, and its checksum."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    # Not `path`'s own name with more added: that may be as long as a name can be.
+    partial = path.with_name(f".{sha256(json.dumps(path.name).encode()).hexdigest()[:16]}.partial")
+    checksum = sha256()
+    with partial.open("wb") as file:
+        for chunk in chunks:
+            file.write(chunk)
+            checksum.update(chunk)
+    return partial, checksum.hexdigest()
