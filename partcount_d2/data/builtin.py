@@ -9,18 +9,24 @@ from tempfile import TemporaryDirectory
 from detectron2.data import MetadataCatalog
 
 from ..labels.coco import read_coco
-from ..labels.model import Labels
+from ..labels.model import Category, Labels
+from ..synthetic.bananas import BANANAS, render_bananas
 from ..synthetic.grapes import GRAPES, render_scene
 from ..synthetic.plain import render_plain
 from ..synthetic.scenes import Renderer, write_scenes
+from ..synthetic.wheat import WHEAT, render_wheat
 from .catalog import register_labels, register_parts_dataset
 
 _ROOT = Path(os.getenv("DETECTRON2_DATASETS", "datasets")).expanduser()
 # The demo's seeds lie below all of these.
-_SYNTHETIC: dict[str, tuple[Renderer, range]] = {
-    "synthetic_grapes_train": (render_scene, range(1000, 1060)),
-    "synthetic_grapes_val": (render_scene, range(2000, 2008)),
-    "synthetic_plain_train": (render_plain, range(3000, 3100)),
+_SYNTHETIC: dict[str, tuple[Renderer, range, Category]] = {
+    "synthetic_grapes_train": (render_scene, range(1000, 1060), GRAPES),
+    "synthetic_grapes_val": (render_scene, range(2000, 2008), GRAPES),
+    "synthetic_plain_train": (render_plain, range(3000, 3100), GRAPES),
+    "synthetic_wheat_train": (render_wheat, range(1000, 1200), WHEAT),
+    "synthetic_wheat_val": (render_wheat, range(2000, 2020), WHEAT),
+    "synthetic_bananas_train": (render_bananas, range(1000, 1200), BANANAS),
+    "synthetic_bananas_val": (render_bananas, range(2000, 2020), BANANAS),
 }
 
 _WGISD = {
@@ -39,7 +45,7 @@ def _scratch() -> TemporaryDirectory[str]:
 
 @cache
 def _synthetic(name: str) -> Labels:
-    return read_coco(write_scenes(Path(_scratch().name) / name, *_SYNTHETIC[name], GRAPES))
+    return read_coco(write_scenes(Path(_scratch().name) / name, *_SYNTHETIC[name]))
 
 
 def _without_grapes(json_file: Path) -> Labels:

@@ -1,5 +1,7 @@
 """A picture that is painted back to front, and remembers which parts stay visible."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,11 @@ from ..labels.model import Object
 
 # A part counts when at least this share of it can be seen.
 _VISIBLE_SHARE = 0.3
+
+
+@dataclass
+class RenderedObject(Object):
+    actual: int = 0  # all its parts, the hidden ones too
 
 
 class Canvas:
@@ -34,6 +41,11 @@ class Canvas:
         self.pixels[place] = cv2.blendLinear(sprite, self.pixels[place], alpha, 1 - alpha)
         self._top_part[place][alpha > 0.5] = part
 
+    def photo(self, rng: np.random.Generator) -> np.ndarray:
+        """The picture with a lens's softness and a sensor's grain."""
+        grain = rng.integers(0, 7, self.pixels.shape, dtype=np.uint8)
+        return cv2.add(cv2.GaussianBlur(self.pixels, (0, 0), 0.6), grain)
+
     def objects(self) -> list[Object]:
         """Each object that shows a part: a box around what shows, and a dot in the middle of each part."""
         ys, xs = np.nonzero(self._top_part)
@@ -41,10 +53,11 @@ class Canvas:
         shown = np.bincount(parts, minlength=len(owners))
         sums = np.stack([np.bincount(parts, axis + 0.5, len(owners)) for axis in (xs, ys)], axis=1)
         visible = shown >= _VISIBLE_SHARE * np.array(self._areas)
-        objects = []
+        objects: list[Object] = []
         for owner in np.unique(owners[visible]):
             own = visible & (owners == owner)
             x, y = xs[own[parts]], ys[own[parts]]
             box = (float(x.min()), float(y.min()), float(x.max() + 1), float(y.max() + 1))
-            objects.append(Object(box, count=int(own.sum()), parts=sums[own] / shown[own, None]))
+            dots = sums[own] / shown[own, None]
+            objects.append(RenderedObject(box, count=len(dots), parts=dots, actual=int((owners == owner).sum())))
         return objects

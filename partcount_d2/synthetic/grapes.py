@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from ..labels.model import Category, Object
 from .canvas import Canvas
+from .scenery import blurred_field
 
 GRAPES = Category("cluster", "berry")
 _SIZE = (1280, 854)
@@ -21,7 +22,7 @@ def render_scene(
     width, height = size
     radius = berry_radius or width * rng.uniform(0.0065, 0.01)
     clusters = int(rng.integers(5, 10)) if clusters is None else clusters
-    canvas = Canvas(_blurred_field(rng, width, height))
+    canvas = Canvas(blurred_field(rng, size, rng.choice(_LEAF_COLOURS)))
     for _ in range(round(width * height / (17 * radius) ** 2)):
         _paint_leaf(canvas, rng, rng.uniform(0, width), height * rng.beta(1, 2.2), radius * rng.uniform(5, 11))
     colour = rng.choice(_BERRY_COLOURS)
@@ -31,15 +32,7 @@ def render_scene(
         _paint_cluster(canvas, rng, x, y, radius * rng.uniform(0.88, 1.12), colour, int(owner))
     for _ in range(clusters):
         _paint_leaf(canvas, rng, rng.uniform(0, width), height * rng.beta(1, 2), radius * rng.uniform(3, 6))
-    grain = rng.integers(0, 7, canvas.pixels.shape, dtype=np.uint8)
-    return cv2.add(cv2.GaussianBlur(canvas.pixels, (0, 0), 0.6), grain), canvas.objects()
-
-
-def _blurred_field(rng: Generator, width: int, height: int) -> np.ndarray:
-    foliage, soil = rng.choice(_LEAF_COLOURS) * 0.8, np.array([185, 155, 115]) * rng.uniform(0.7, 1.1)
-    ground = ((np.linspace(0, 1, 40) - rng.uniform(0.5, 0.8)) * 6).clip(0, 1)[:, None, None]
-    patches = (foliage * (1 - ground) + soil * ground) * rng.uniform(0.8, 1.2, (40, 60, 1))
-    return cv2.resize(patches.clip(0, 255).astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC)
+    return canvas.photo(rng), canvas.objects()
 
 
 def _paint_leaf(canvas: Canvas, rng: Generator, x: float, y: float, radius: float) -> None:
