@@ -83,6 +83,8 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.SOLVER.DETECTOR_SHARE = 0.0
     # Freeze the mean of this many of the detector's last checkpoints instead of its best one.
     cfg.SOLVER.DETECTOR_AVERAGE = 0
+    # Each stage ends with the mean of its weights over this last share of its steps.
+    cfg.SOLVER.AVERAGE_SHARE = 0.0
     # The counter's learning rate, as a multiple of BASE_LR.
     cfg.SOLVER.COUNTER_LR_FACTOR = 1.0
     # The clip on the norm of all gradients together. (CLIP_GRADIENTS clips each parameter alone.)

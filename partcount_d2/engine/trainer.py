@@ -22,6 +22,7 @@ from ..data.mapper import PartCountMapper
 from ..evaluation.part_count import PartCountEvaluator
 from ..metrics.summary import Figures
 from . import solver
+from .averaging import WeightAveraging
 from .checkpoint import Checkpointer
 from .run_record import write_run_record
 from .stages import StagedTraining, plan_stages, stage_at
@@ -71,7 +72,7 @@ class Trainer(DefaultTrainer):
         cfg = self.cfg
         # Validation comes before the checkpoint, which must know the best result so far.
         staged = StagedTraining(cfg, self.network)
-        found = [hooks.IterationTimer(), hooks.LRScheduler(), staged]
+        found = [hooks.IterationTimer(), hooks.LRScheduler(), WeightAveraging(cfg, self.network), staged]
         if comm.is_main_process():
             found.append(hooks.PeriodicCheckpointer(self.checkpointer, cfg.SOLVER.CHECKPOINT_PERIOD))
             found.append(hooks.PeriodicWriter(self.build_writers()))
