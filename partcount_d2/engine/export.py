@@ -1,5 +1,9 @@
 """From a training run to a model folder."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,23 +11,53 @@ from detectron2.config import CfgNode
 from safetensors.torch import save
 
 from ..errors import InputError
-from ..inference.intervals import calibrate
+from ..inference.intervals import bounds, calibrate
 from ..inference.model_folder import CONFIG, WEIGHTS, ModelInfo, write_info
 from ..inference.predictor import Predictor
 from ..inference.scoring import predict_labelled
 from ..labels.coco import read_coco
 from ..labels.model import Labels
-from ..metrics.summary import summarise
+from ..metrics.summary import Outcome, summarise
 from .loading import build_trained_model, read_saved_config
 from .onnx_export import write_graphs
 from .run_record import TRAINED_CONFIG, RunRecord, read_run_record
 from .stages import BEST
+from .threshold import choose_threshold
+
+SEEN_PHOTOS = "seen_photos.txt"
 
 
 def export_run(run: Path, out: Path, val: Path | None = None, images: Path | None = None) -> ModelInfo:
     """Write the run's best weights to `out`, with their figures and their interval on `val`."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    with new_folder(out) as folder:
+        return write_model(run, folder, val, images)[0]
+
+
+def require_free(out: Path) -> None:
+    if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is already there, and will not be replaced. Move it away, or choose another --out.")
+
+
+@contextmanager
+def new_folder(out: Path) -> Iterator[Path]:
+    """A folder to fill, which appears as `out` only when it is whole."""
+    require_free(out)
+    place = out.resolve()
+    place.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=place.parent, prefix=".partcount-") as scratch:
+        folder = Path(scratch, "model")
+        folder.mkdir()
+        yield folder
+        require_free(out)
+        if place.exists():  # Windows cannot rename onto an empty folder
+            place.rmdir()
+        folder.rename(place)
+
+
+def write_model(
+    run: Path, folder: Path, val: Path | None = None, images: Path | None = None
+) -> tuple[ModelInfo, list[Outcome]]:
+    """Fill an empty folder. Also returns what the model made of each validation photo."""
     config, weights = _first_of(run, TRAINED_CONFIG, CONFIG), _first_of(run, f"{BEST}.pth", "model_final.pth")
     cfg, record = read_saved_config(config), read_run_record(run)
     if val is None:
@@ -39,18 +73,19 @@ def export_run(run: Path, out: Path, val: Path | None = None, images: Path | Non
     for half, steps in zip(("detector", "counter"), model.steps_trained.tolist(), strict=True):
         if not steps:
             raise InputError(f"{weights}: its {half} was never trained. Train it, with these weights as MODEL.WEIGHTS.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out.parent, prefix=".partcount-") as scratch:
-        folder = Path(scratch, "model")  # it appears as `out` only when whole
-        folder.mkdir()
-        (folder / WEIGHTS).write_bytes(save({key: value.contiguous() for key, value in model.state_dict().items()}))
-        (folder / CONFIG).write_text(_portable(cfg), encoding="utf-8")
-        write_graphs(model, folder)
-        write_info(folder, info)
-        if val and labels:
-            _validate(folder, info, labels, val)
-        folder.replace(out)
-    return info
+    (folder / WEIGHTS).write_bytes(save({key: value.contiguous() for key, value in model.state_dict().items()}))
+    write_graphs(model, folder)
+    write_info(folder, info)
+    outcomes = []
+    if val and labels:
+        if record.choose_threshold:
+            info.score_threshold = cfg.MODEL.PARTCOUNT.SCORE_THRESH = _threshold(Predictor(folder), labels, val)
+            write_info(folder, info)
+        outcomes = _validate(folder, info, labels, val)
+    (folder / CONFIG).write_text(_portable(cfg), encoding="utf-8")
+    if record.seen_photos:
+        (folder / SEEN_PHOTOS).write_text("".join(f"{digest}\n" for digest in record.seen_photos))
+    return info, outcomes
 
 
 def _first_of(run: Path, *names: str) -> Path:
@@ -85,7 +120,12 @@ def _portable(cfg: CfgNode) -> str:
     return cfg.dump()
 
 
-def _validate(folder: Path, info: ModelInfo, labels: Labels, source: Path) -> None:
+def _threshold(predictor: Predictor, labels: Labels, source: Path) -> float:
+    predictor.min_score = 1.0  # the candidates are enough, so no detection is counted
+    return choose_threshold(list(predict_labelled(predictor, labels, source)), predictor.info.score_threshold)
+
+
+def _validate(folder: Path, info: ModelInfo, labels: Labels, source: Path) -> list[Outcome]:
     outcomes = list(predict_labelled(Predictor(folder), labels, source))
     info.interval = calibrate([pair for outcome in outcomes for pair in outcome.matches()])
     info.validated_on = source.name
@@ -94,3 +134,4 @@ def _validate(folder: Path, info: ModelInfo, labels: Labels, source: Path) -> No
         for task, figures in summarise(outcomes).items()
     }
     write_info(folder, info)
+    return [replace(o, objects=[replace(x, interval=bounds(x, info.interval)) for x in o.objects]) for o in outcomes]

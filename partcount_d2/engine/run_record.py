@@ -21,6 +21,8 @@ class RunRecord(BaseModel):
     trained_on: list[Source] = []
     val_labels: Path | None = None
     val_images: Path | None = None
+    choose_threshold: bool = False  # on the validation labels, instead of taking the config's
+    seen_photos: list[str] = []  # digests of those that it, or a model that it started from, was trained on
 
 
 def write_run_record(cfg: CfgNode) -> None:
@@ -33,6 +35,10 @@ def write_run_record(cfg: CfgNode) -> None:
     if cfg.DATASETS.TEST and (json_file := MetadataCatalog.get(cfg.DATASETS.TEST[0]).get("json_file")):
         record.val_labels = Path(json_file).absolute()
         record.val_images = Path(MetadataCatalog.get(cfg.DATASETS.TEST[0]).image_root).absolute()
+    save_run_record(cfg, record)
+
+
+def save_run_record(cfg: CfgNode, record: RunRecord) -> None:
     Path(cfg.OUTPUT_DIR, _NAME).write_text(record.model_dump_json(indent=2), encoding="utf-8")
     Path(cfg.OUTPUT_DIR, TRAINED_CONFIG).write_text(cfg.dump(), encoding="utf-8")
 

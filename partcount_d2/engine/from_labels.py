@@ -1,0 +1,211 @@
+"""`partcount train`: from a user's labels to a model folder, by a deadline."""
+
+import json
+import logging
+import shutil
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from math import ceil
+from pathlib import Path
+from tempfile import mkdtemp
+from time import monotonic
+
+from detectron2.config import CfgNode
+from detectron2.data import DatasetCatalog, MetadataCatalog
+from detectron2.utils.env import seed_all_rng
+
+from ..data.catalog import register_labels
+from ..errors import InputError
+from ..inference.model_folder import ModelInfo, Source, read_info
+from ..labels.coco import to_coco
+from ..labels.model import Labels
+from ..metrics.summary import Figures, Outcome, summarise
+from ..photos import require_photos
+from ..report.page import write_report
+from .export import SEEN_PHOTOS, new_folder, require_free, write_model
+from .label_split import Split, objects_of, split_labels
+from .recipe import derive_config, places_dots, useful_scale
+from .run_record import RunRecord, save_run_record
+from .timed_trainer import Pacer, TimedTrainer
+from .working_copies import working_copy
+
+VALIDATION_PAGE = "validation.html"
+_TRAIN_LABELS, _VAL_LABELS = "train.json", "val.json"
+
+
+@dataclass
+class Job:
+    labels: Labels
+    source: Path  # where they were read from
+    out: Path
+    deadline: float  # by time.monotonic
+    val: Labels | None = None
+    start: Path | None = None  # the model folder to go on from
+
+
+@dataclass
+class Trained:
+    info: ModelInfo
+    figures: Figures  # on the validation photos
+    steps: dict[str, int]
+    page_error: str | None = None  # why the model has no validation page
+
+
+def train_model(job: Job, say: Callable[[str], None], show: Callable[[str], None]) -> Trained:
+    """`say` gets lines for the user to keep, and `show` what is being done at the moment."""
+    require_free(job.out)
+    split = _split(job)
+    cfg = derive_config(split.train, job.start)
+    say(_plan(split, cfg))
+    out = job.out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    run = Path(mkdtemp(prefix=f"{out.name}-run-", dir=out.parent))
+    try:
+        with _quiet():
+            trainer = _prepare(job, split, cfg, run, show)
+            trainer.train_until(Pacer(job.deadline, _steps_to_finish(split.val)), show)
+    except BaseException:
+        shutil.rmtree(run)
+        raise
+    try:
+        save_run_record(trainer.config_as_run(), _record(job, split, cfg, run))
+        show("Checking the model on the validation photos")
+        with new_folder(out) as folder:
+            info, outcomes = write_model(run, folder)
+            for name, labels in (_TRAIN_LABELS, split.train), (_VAL_LABELS, split.val):
+                _write_labels(labels, folder / name, out)
+    except BaseException:
+        say(f'The training is kept. To make the model from it: partcount export "{run}" --out "{job.out}"')
+        raise
+    shutil.rmtree(run)
+    trained = Trained(info, summarise(outcomes), trainer.steps_taken)
+    show("Writing the validation page")
+    try:
+        _write_page(out, trained, split.val, outcomes)
+    except (InputError, OSError) as error:
+        trained.page_error = str(error)
+    return trained
+
+
+def _split(job: Job) -> Split:
+    require_photos(job.labels, job.source)
+    if job.val:
+        require_photos(job.val, "--val")
+    seen, classes = [], []
+    if job.start:
+        classes = read_info(job.start).categories
+        seen = (job.start / SEEN_PHOTOS).read_text().split() if (job.start / SEEN_PHOTOS).exists() else []
+    split = split_labels(job.labels, job.val, job.source, seen, classes)
+    if not any(photo.exhaustive for photo in split.train.photos) and len(classes) != len(split.train.categories):
+        raise InputError(
+            f"{job.source}: no photo has a box on every object, so the detector cannot learn what is background. "
+            "Box every object in some photos, or keep the detector of a model with these classes: --from MODEL."
+        )
+    return split
+
+
+def _plan(split: Split, cfg: CfgNode) -> str:
+    def amounts(labels: Labels) -> str:
+        objects = objects_of(labels.photos)
+        dotted = sum(obj.parts is not None for obj in objects)
+        only_counted = sum(obj.count is not None for obj in objects) - dotted
+        return f"{len(labels.photos)} photos, {len(objects)} objects: {dotted} dotted, {only_counted} with only a count"
+
+    height, width = cfg.MODEL.COUNTER.CROP_SIZE
+    learns_from = "the dotted objects" if places_dots(cfg) else "the counts; it will place no dots"
+    detector = f"sees photos {cfg.MODEL.PARTCOUNT.DETECTOR_SIZE} px long"
+    if cfg.MODEL.PARTCOUNT.TRAIN == "counter":
+        detector = "stays that of --from, as no photo has a box on every object"
+    lines = {
+        "Classes": ", ".join(category.name for category in split.train.categories),
+        "Training": amounts(split.train),
+        "Validation": amounts(split.val),
+        "Detector": detector,
+        "Counter": f"{cfg.MODEL.COUNTER.NAME} on crops of {width}x{height} px, learns from {learns_from}",
+    }
+    return "\n".join(f"{name:<15}{line}" for name, line in lines.items())
+
+
+def _prepare(job: Job, split: Split, cfg: CfgNode, run: Path, show: Callable[[str], None]) -> TimedTrainer:
+    """Reads every photo, so that a damaged one stops the run before it has cost anything."""
+    photos, copies, begun = split.train.photos + split.val.photos, [], monotonic()
+    for number, photo in enumerate(photos, 1):
+        show(f"Reading photo {number} of {len(photos)}")
+        scale = useful_scale(cfg, photo) if number <= len(split.train.photos) else 1
+        copies.append(working_copy(photo, scale, run / f"{number}.jpg"))
+        spent = monotonic() - begun
+        if spent > 5 and (needed := 2 * spent * len(photos) / number) > job.deadline - begun:
+            raise InputError(
+                f"{job.source}: reading its {len(photos)} photos would take over half of the time. "
+                f"Give --minutes {ceil(2 * needed / 60) + 1} or more."
+            )
+    _write_labels(split.val, run / _VAL_LABELS, run)
+
+    show("Loading the starting weights")
+    name = str(run / _TRAIN_LABELS)
+    cfg.DATASETS.TRAIN, cfg.DATASETS.TEST, cfg.OUTPUT_DIR = (name,), (), str(run)
+    register_labels(name, lambda: replace(split.train, photos=copies[: len(split.train.photos)]))
+    seed_all_rng(cfg.SEED)
+    try:
+        trainer = TimedTrainer(cfg)
+    finally:  # the loaders have their records
+        DatasetCatalog.remove(name)
+        MetadataCatalog.remove(name)
+    trainer.resume_or_load(resume=False)
+    trainer.cfg.DATASETS.TEST = (_VAL_LABELS,)
+    return trainer
+
+
+def _steps_to_finish(val: Labels) -> float:
+    """Export, validation and the page, in training steps that take as long."""
+    megapixels = sum(photo.width * photo.height for photo in val.photos) / 1e6
+    return 60 + len(val.photos) + 0.4 * megapixels + 0.1 * len(objects_of(val.photos))
+
+
+def _record(job: Job, split: Split, cfg: CfgNode, run: Path) -> RunRecord:
+    """A model keeps the credit and the licence of the one that it started from."""
+    earlier = read_info(job.start).trained_on if job.start else []
+    return RunRecord(
+        categories=split.train.categories,
+        trained_on=[*earlier, Source(name=job.source.resolve().name, photos=len(split.train.photos))],
+        val_labels=run / _VAL_LABELS,
+        val_images=run,
+        choose_threshold=True,
+        seen_photos=split.seen,
+    )
+
+
+def _write_labels(labels: Labels, path: Path, final_folder: Path) -> None:
+    path.write_text(json.dumps(to_coco(labels, final_folder, "Labels used by partcount train")), encoding="utf-8")
+
+
+def _write_page(out: Path, trained: Trained, val: Labels, outcomes: list[Outcome]) -> None:
+    predicted = [
+        replace(photo, objects=sorted(outcome.objects, key=lambda obj: obj.box))
+        for photo, outcome in zip(val.photos, outcomes, strict=True)
+    ]
+    write_report(
+        out / VALIDATION_PAGE,
+        f"{out.name} on its validation photos",
+        replace(val, photos=predicted),
+        truth=val,
+        figures=trained.figures,
+        facts={
+            "Trained on": ", ".join(f"{source.name} ({source.photos} photos)" for source in trained.info.trained_on),
+            "Steps": ", ".join(f"{half} {steps}" for half, steps in trained.steps.items()),
+            "Threshold": f"{trained.info.score_threshold:g}",
+        },
+    )
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Detectron2 and PyTorch warn of their own internals, and of each weight that a new head replaces."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
