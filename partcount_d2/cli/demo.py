@@ -6,6 +6,7 @@ import typer
 from .common import progress_bar
 
 _SEEDS = range(1, 5)
+_TITLE = "Berry counts: synthetic scenes"
 
 
 def demo(out: Annotated[Path, typer.Option(help="The folder for the scenes and results.")] = Path("out/demo")) -> None:
@@ -16,7 +17,7 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for the scenes and r
     from ..synthetic.scenes import write_scenes
 
     scenes = read_coco(write_scenes(out / "synthetic_scenes", render_scene, _SEEDS, GRAPES)).photos
-    results = predict_photos([scene.path for scene in scenes], out, progress=progress_bar)
+    results = predict_photos([scene.path for scene in scenes], out, title=_TITLE, progress=progress_bar)
     rows: list[tuple[object, ...]] = [("scene", "true clusters", "found", "true berries", "counted")]
     for true, result in zip(scenes, results, strict=True):
         found = result.photo
@@ -24,4 +25,4 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for the scenes and r
     typer.echo("These scenes are synthetic. They show that partcount runs, not how well it counts real photos.\n")
     for row in rows:
         typer.echo("{:<16}{:>14}{:>7}{:>15}{:>9}".format(*row))
-    typer.echo(f"\nTables and overlays: {out}\nFor your own photos: make demo PHOTOS=folder")
+    typer.echo(f"\nOpen {out / 'report.html'} in a browser.\nFor your own photos: make demo PHOTOS=folder")

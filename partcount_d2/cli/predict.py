@@ -3,8 +3,10 @@ from typing import Annotated
 
 import typer
 
+from ..errors import InputError
 from ..inference.model_folder import DEFAULT_MODEL
-from .common import Device, MinScore, Model, progress_bar
+from ..labels.options import LabelOptions
+from .common import Device, Dots, Exhaustive, Images, MinScore, Model, Objects, Parts, progress_bar
 
 
 def predict(
@@ -13,18 +15,46 @@ def predict(
     model: Model = DEFAULT_MODEL,
     min_score: MinScore = None,
     device: Device = "cpu",
-    report: Annotated[bool, typer.Option(help="Draw the overlays.")] = True,
+    calibration: Annotated[Path | None, typer.Option(help="From `partcount calibrate`: adds actual counts.")] = None,
+    report: Annotated[bool, typer.Option(help="Write report.html and the overlays.")] = True,
+    title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
+    boxes: Annotated[Path | None, typer.Option(help="Labels: count in their boxes, and skip the detector.")] = None,
+    images: Images = None,
+    dots: Dots = None,
+    objects: Objects = None,
+    parts: Parts = None,
+    exhaustive: Exhaustive = True,
 ) -> None:
     """Count the parts of each object in photos."""
-    from ..inference.batch import predict_photos
+    from ..inference.batch import count_photos
 
-    results = predict_photos(
-        photos, out, model, min_score=min_score, device=device, overlays=report, progress=progress_bar
+    label_options = LabelOptions(images, dots, objects, parts, exhaustive)
+    if boxes is None and label_options != LabelOptions():
+        raise InputError("--images, --dots, --object, --part and --not-exhaustive describe labels: add --boxes LABELS")
+    if boxes is not None and min_score is not None:
+        raise InputError("--min-score is for the detector, which --boxes skips: leave out one of them")
+    results = count_photos(
+        photos,
+        out,
+        model,
+        min_score=min_score,
+        device=device,
+        boxes=boxes,
+        label_options=label_options,
+        calibration=calibration,
+        report=report,
+        title=title,
+        progress=progress_bar,
     )
-    counted = [result.photo for result in results if not result.error]
+    errors, counted, found, total = [], 0, 0, 0
     for result in results:
         if result.error:
-            typer.echo(f"failed: {result.error}", err=True)
-    objects, parts = sum(len(photo.objects) for photo in counted), sum(photo.total_parts for photo in counted)
-    typer.echo(f"{objects} objects with {parts} parts in {len(counted)} of {len(results)} photos. Results: {out}")
-    raise typer.Exit(0 if len(counted) == len(results) else 1)
+            errors.append(result.error)
+        else:
+            counted, found, total = counted + 1, found + len(result.photo.objects), total + result.photo.total_parts
+    for error in errors:
+        typer.echo(f"failed: {error}", err=True)
+    typer.echo(f"{found} objects with {total} parts in {counted} of {counted + len(errors)} photos. Results: {out}")
+    if report:
+        typer.echo(f"Open {out / 'report.html'} in a browser.")
+    raise typer.Exit(1 if errors else 0)

@@ -25,6 +25,12 @@ def find_photos(inputs: Iterable[str | PathLike[str]]) -> dict[str, Path]:
     return {photo.relative_to(root).as_posix(): photo for photo in sorted(photos)}
 
 
+def root_of(photos: dict[str, Path]) -> Path:
+    """The folder that the names from `find_photos` start in."""
+    name, path = next(iter(photos.items()))
+    return path.parents[name.count("/")]
+
+
 def name_photos(photos: list[Path]) -> list[str]:
     """The names that `find_photos` gives these files, in their order."""
     paths = [Path(os.path.abspath(photo)) for photo in photos]

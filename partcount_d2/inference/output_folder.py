@@ -14,6 +14,11 @@ REPORT_PICTURE = ".partcount.jpg"
 _LEDGER = ".partcount-written"
 
 
+def pictures_folder(page: str) -> str:
+    """Named as browsers name the folder of a saved page."""
+    return f"{Path(page).stem}_files"
+
+
 def holds_overlays(folder: Path) -> bool:
     return folder.name == OVERLAYS and (folder.parent / _LEDGER).exists()
 

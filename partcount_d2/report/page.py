@@ -1,18 +1,26 @@
 """report.html: one page with every count in it, and a folder of pictures beside it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 
+from .. import __version__
+from ..field.bootstrap import COVERAGE
+from ..field.plot_means import CountedObject, plot_means
+from ..field.settings import Settings
 from ..inference.inputs import name_photos
-from ..inference.output_folder import OutputFolder
+from ..inference.output_folder import OutputFolder, pictures_folder
 from ..inference.tables import PhotoResult
 from ..labels.model import Category, Labels, Photo
 from ..metrics.summary import Figures
 from ..photos import read_labelled_photo
+from .figures import describe
+from .page_data import counted_objects, photo_record
 from .pictures import ENDINGS, photo_files, photo_key
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -49,14 +57,17 @@ def write_report(
 
 
 class Report:
-    """Takes the photos one by one, and keeps only a line of text for each."""
+    """Takes the photos one by one, and keeps neither their pixels nor their dots."""
 
     def __init__(self, page: str, categories: list[Category]) -> None:
-        self.page, self.pictures_folder = page, f"{Path(page).stem}_files"
+        self.page, self.pictures_folder = page, pictures_folder(page)
         self._categories = categories
-        self._photos: list[str] = []
+        self._records: list[str] = []
+        self._objects: list[CountedObject] = []
+        self._group_of: dict[str, str] = {}
+        self._labelled = False
 
-    def file_names(self, photos: Sequence[str]) -> Iterator[str]:
+    def file_names(self, photos: Iterable[str]) -> Iterator[str]:
         yield self.page
         for key in map(photo_key, photos):
             yield from (f"{self.pictures_folder}/{key}{ending}" for ending in ENDINGS.values())
@@ -67,9 +78,31 @@ class Report:
         return {f"{self.pictures_folder}/{name}": content for name, content in files.items()}
 
     def add(self, result: PhotoResult, truth: Photo | None = None) -> None:
-        self._photos.append(htmlsafe_json_dumps({"name": result.name}, separators=(",", ":")))
+        self._records.append(htmlsafe_json_dumps(photo_record(result, truth), separators=(",", ":")))
+        self._labelled |= truth is not None
+        if not result.error:
+            self._objects += counted_objects(result, self._categories)
+            self._group_of[result.name] = result.photo.group
 
     def html(self, title: str, facts: Mapping[str, str], figures: Figures | None = None) -> Iterator[bytes]:
+        means = plot_means(self._objects, self._group_of)
+        several_groups = len(set(self._group_of.values())) > 1
+        overall = plot_means(self._objects, dict.fromkeys(self._group_of, "")) if several_groups else means
         templates = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined)
-        pieces = templates.get_template("report.html").generate(title=title)
+        pieces = templates.get_template("report.html").generate(
+            title=title,
+            facts={**facts, "Date": date.today().isoformat()},
+            figures=[line.split("  ", 1) for line in describe(figures).splitlines()] if figures else [],
+            method=Settings().method,
+            mean_coverage=f"{COVERAGE:.0%}",
+            version=__version__,
+            settings={
+                "categories": list(map(asdict, self._categories)),
+                "labelled": self._labelled,
+                "folder": self.pictures_folder,
+                "endings": ENDINGS,
+            },
+            means={"groups": list(map(asdict, means)), "overall": list(map(asdict, overall))},
+            photos=self._records,
+        )
         return (piece.encode(errors="backslashreplace") for piece in pieces)
