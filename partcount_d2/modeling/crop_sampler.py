@@ -29,7 +29,7 @@ class CropSampler:
     needs_dots: bool
 
     def __call__(
-        self, cropper: Cropper, photos: list[TrainingPhoto], offers: list[tuple[Tensor, Tensor]]
+        self, cropper: Cropper, photos: list[TrainingPhoto], offers: list[tuple[Tensor, Tensor]], device: torch.device
     ) -> tuple[Tensor, CropTargets] | None:
         """`offers` has, per photo, boxes (N, 4) and the index of each one's true object (N,)."""
         usable = [
@@ -48,15 +48,16 @@ class CropSampler:
         for number, photo in enumerate(photos):
             if here := [(box, index) for owner, box, index in chosen if owner == number]:
                 boxes = jitter_boxes(torch.stack([box for box, _ in here]), self.jitter)
-                crops.append(cropper(photo.pixels, boxes))
+                crops.append(cropper(photo.pixels.to(device), boxes.to(device)))
                 labels += [_labels(cropper, photo, b[None], i) for b, (_, i) in zip(boxes, here, strict=True)]
         counts, parts, others, known = zip(*labels, strict=True)
-        return torch.cat(crops), CropTargets(torch.stack(counts), _pad(parts), _pad(others), torch.stack(known))
+        targets = torch.stack(counts), _pad(parts), _pad(others), torch.stack(known)
+        return torch.cat(crops), CropTargets(*(target.to(device) for target in targets))
 
 
 def _labels(cropper: Cropper, photo: TrainingPhoto, box: Tensor, index: int) -> tuple[Tensor, ...]:
     truth = photo.truth
-    neighbours = torch.arange(len(truth), device=box.device) != index
+    neighbours = torch.arange(len(truth)) != index
     others = torch.cat([truth.gt_parts[neighbours].flatten(0, 1), photo.stray_parts])
     own, others = (cropper.to_crop(dots[None], box) for dots in (truth.gt_parts[index], others))
     frame = cropper.to_photo(box.new_tensor([[[0, 0], [1, 1]]]), box).flatten(1)

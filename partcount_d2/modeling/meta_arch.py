@@ -162,7 +162,8 @@ class PartCounter(nn.Module):
             )
         # The image may be a window of the photo, and must shrink as the whole photo would.
         factor = self.detector_size / max(inputs["height"], inputs["width"])
-        pixels, truth, strays = (inputs[key].to(self.device) for key in ("image", "instances", "stray_parts"))
+        # Labels are many small tensors, which a CPU sorts out faster than a GPU.
+        pixels, truth, strays = (inputs[key].to("cpu") for key in ("image", "instances", "stray_parts"))
         return TrainingPhoto(pixels, factor, truth, strays, inputs["exhaustive"])
 
     def _detector_losses(self, photos: list[TrainingPhoto]) -> dict[str, Tensor]:
@@ -172,7 +173,7 @@ class PartCounter(nn.Module):
                 image.shape[1:],
                 gt_boxes=Boxes(photo.truth.gt_boxes.tensor * photo.factor),
                 gt_classes=photo.truth.gt_classes,
-            )
+            ).to(self.device)
             for image, photo in zip(images, photos, strict=True)
         ]
         self.steps_trained[0] += 1
@@ -181,10 +182,10 @@ class PartCounter(nn.Module):
     def _counter_losses(self, photos: list[TrainingPhoto]) -> dict[str, Tensor]:
         batch = None
         if self.train_boxes == "detector":
-            batch = self.crop_sampler(self.cropper, photos, [self._true_positives(photo) for photo in photos])
+            batch = self.crop_sampler(self.cropper, photos, list(map(self._true_positives, photos)), self.device)
         if batch is None:  # also while the detector finds nothing
             labelled = [(photo.truth.gt_boxes.tensor, torch.arange(len(photo.truth))) for photo in photos]
-            batch = self.crop_sampler(self.cropper, photos, labelled)
+            batch = self.crop_sampler(self.cropper, photos, labelled, self.device)
         # Distributed training needs the same parameters and loss names on all ranks, crops or no crops.
         zero = 0 * torch.stack([p.sum() for p in self.counter.parameters() if p.requires_grad]).sum()
         if batch is None:
@@ -206,7 +207,7 @@ class PartCounter(nn.Module):
         boxes, _, classes = self.detect(rescale(_array(photo.pixels), photo.factor), self.score_thresh)
         self.train()
         boxes = boxes / photo.factor
-        matches = match_boxes(boxes, classes, true_boxes.cpu().numpy(), photo.truth.gt_classes.cpu().numpy())
+        matches = match_boxes(boxes, classes, true_boxes.numpy(), photo.truth.gt_classes.numpy())
         return true_boxes.new_tensor(boxes[matches >= 0]), torch.from_numpy(matches[matches >= 0])
 
 
