@@ -1,0 +1,74 @@
+"""Sets a label file's counts beside those of objects.csv, for tuning."""
+
+from pathlib import Path
+
+from ..errors import InputError
+from ..inference.tables import at_edge
+from ..labels.model import Labels
+from ..labels.reading import LabelOptions, read_labels
+from .notes import Note, note_all
+from .objects_table import ObjectsTable
+from .photo_names import PhotoNames
+from .plot_means import CountedObject
+from .tuning import LabelledPlot, pair_plots
+
+
+def read_labelled_plots(
+    path: Path, options: LabelOptions, table: ObjectsTable, group_of: dict[str, str], note: Note
+) -> list[LabelledPlot]:
+    true = _true_counts(read_labels(path, options), path, table, list(group_of), note)
+    plots = pair_plots(table.objects.values(), true, group_of)
+    if not plots:
+        raise InputError(
+            f"{path}: in its photos, no class has both labelled parts and detections in {table.path}, clear of the "
+            "frame. Check the class names, or label other photos."
+        )
+    return plots
+
+
+def _true_counts(
+    labels: Labels, source: Path, table: ObjectsTable, photos: list[str], note: Note
+) -> list[CountedObject]:
+    """Of those labelled photos that are among `photos`. `source` is the label file, for messages."""
+    counted = [photo for photo in labels.photos if any(obj.count is not None for obj in photo.objects)]
+    if not counted:
+        raise InputError(f"{source}: no object has dots or a count, so there is no true mean to tune for.")
+    names = _table_names([photo.path for photo in counted], photos, source)
+    if not any(names):
+        raise InputError(
+            f"{source}: none of its photos, such as {counted[0].path.name}, is in {table.path}. "
+            "Run `partcount predict` on the labelled photos and the others together."
+        )
+    missing = [photo.path.name for photo, name in zip(counted, names, strict=True) if name is None]
+    note_all(note, f"These labelled photos are not in {table.path}, and are left out of the tuning", missing)
+    classes = _table_classes(labels, {obj.category for obj in table.objects.values()})
+    return [
+        CountedObject(name, classes[obj.category], obj.count, at_edge=at_edge(obj, photo))
+        for photo, name in zip(counted, names, strict=True)
+        for obj in photo.objects
+        if name is not None and obj.count is not None
+    ]
+
+
+def _table_names(paths: list[Path], photos: list[str], source: Path) -> list[str | None]:
+    known = PhotoNames(photos)
+    names = [known.find(path.absolute().as_posix(), str(source)) for path in paths]
+    if not any(names):  # the labels are of copies in another folder
+        names = [known.find(path.name, str(source)) for path in paths]
+    first: dict[str, Path] = {}
+    for path, name in zip(paths, names, strict=True):
+        if name and first.setdefault(name, path) != path:
+            raise InputError(
+                f"{source}: the counted photo {name} may be {first[name]} or {path}. "
+                "Run `partcount predict` on the folder that holds both."
+            )
+    return names
+
+
+def _table_classes(labels: Labels, classes: set[str]) -> dict[int, str]:
+    """Classes go by name, except that one class in the labels is the one class of the table."""
+    used = {obj.category: labels.categories[obj.category].name for photo in labels.photos for obj in photo.objects}
+    if len(used) == len(classes) == 1:
+        return dict(zip(used, classes, strict=True))
+    known = {name.casefold(): name for name in classes}
+    return {index: known.get(name.strip().casefold(), name) for index, name in used.items()}
