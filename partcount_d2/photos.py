@@ -2,41 +2,56 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
-import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
 
 from .errors import InputError
 from .labels.model import Labels, Photo
 
-register_heif_opener()
-
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp"}
-_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "HEIF", "BMP")
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 
 
 def read_photo(path: str | PathLike[str]) -> np.ndarray:
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles it if it is to be turned.
+        with open(path, "rb") as file, _open(file) as image:
             ImageOps.exif_transpose(image, in_place=True)
             return _pixels(image)
     except UnidentifiedImageError:
-        raise InputError(f"{path}: empty, or not a JPEG, PNG, TIFF, WebP, HEIC or BMP photo") from None
-    # Pillow's decoders report damage with all of these.
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        raise InputError(f"{path}: empty, cut short, or not a JPEG, PNG, TIFF, WebP, HEIC or BMP photo") from None
+    except (InputError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: {error}") from error
+    except Exception as error:  # Pillow's decoders report damage with errors of many kinds
+        damage = f"damaged or cut short, so copy it again ({str(error).strip()})"
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or damage}") from error
+
+
+def _open(file: BinaryIO) -> Image.Image:
+    """By content, not by suffix: phones and mail programs put HEIC into files named .jpg."""
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except UnidentifiedImageError:
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+        return Image.open(file, formats=["HEIF"])
 
 
 def read_labelled_photo(photo: Photo) -> np.ndarray:
     pixels = read_photo(photo.path)
+    require_labelled_size(pixels, photo)
+    return pixels
+
+
+def require_labelled_size(pixels: np.ndarray, photo: Photo) -> None:
     if pixels.shape[:2] != (photo.height, photo.width):
         raise InputError(
             f"{photo.path}: the photo is {pixels.shape[1]}x{pixels.shape[0]}, but its labels say "
             f"{photo.width}x{photo.height}. Was it resized or turned after labelling?"
         )
-    return pixels
 
 
 def require_photos(labels: Labels, source: str | Path) -> None:
@@ -68,11 +83,17 @@ def _pixels(image: Image.Image) -> np.ndarray:
         raise InputError("32-bit pixels have no known white level; save the photo with 8 or 16 bits")
     if image.mode.startswith("I;16"):  # Pillow's own conversion clips 16-bit grey to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    elif image.has_transparency_data:
+        # What lies under a fully transparent pixel was masked out, and no viewer shows it.
+        rgba = np.asarray(image.convert("RGBA"))
+        return np.where(rgba[..., 3:] > 0, rgba[..., :3], np.uint8(255))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def rescale(photo: np.ndarray, factor: float) -> np.ndarray:
     """Resize without aliasing. Halving first is several times as fast as one area resize."""
+    import cv2  # late, so that `predict` can import it while the networks load
+
     height, width = (max(1, round(side * factor)) for side in photo.shape[:2])
     while photo.shape[0] >= 2 * height and photo.shape[1] >= 2 * width:
         photo = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

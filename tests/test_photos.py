@@ -1,12 +1,18 @@
+from functools import cache
+from io import BytesIO
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from pillow_heif import register_heif_opener
 
 from partcount_d2 import InputError
 from partcount_d2.labels.model import Photo
 from partcount_d2.photos import from_array, from_pillow, read_labelled_photo, read_photo, rescale
+
+register_heif_opener()
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (20, 30, 3), dtype=np.uint8)
 
@@ -25,6 +31,42 @@ def test_exif_rotation_is_applied(tmp_path, suffix):
     Image.fromarray(np.rot90(PIXELS)).save(tmp_path / f"turned.{suffix}", exif=exif)
     assert np.array_equal(read_photo(tmp_path / f"turned.{suffix}"), PIXELS)
     assert np.array_equal(from_pillow(Image.open(tmp_path / f"turned.{suffix}")), PIXELS)
+
+
+@pytest.mark.parametrize("mode", ["L", "P", "RGBA", "CMYK"])
+def test_an_uncompressed_tiff_is_turned_in_every_mode(tmp_path, mode):
+    upright, exif = Image.fromarray(PIXELS).convert(mode), Image.Exif()
+    exif[0x0112] = 6
+    upright.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.tif", exif=exif)
+    assert np.array_equal(read_photo(tmp_path / "a.tif"), upright.convert("RGB"))
+
+
+def test_only_fully_transparent_pixels_are_hidden(tmp_path):
+    alpha = np.repeat(np.uint8([0, 128, 255]), 10)[None].repeat(20, 0)
+    Image.fromarray(np.dstack([PIXELS, alpha])).save(tmp_path / "a.png")
+    pixels = read_photo(tmp_path / "a.png")
+    assert (pixels[:, :10] == 255).all()
+    assert np.array_equal(pixels[:, 10:], PIXELS[:, 10:])
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "HEIF", "BMP"])
+@given(place=st.floats(0, 1), byte=st.integers(0, 255), cut=st.booleans())
+def test_damage_anywhere_gives_pixels_or_a_message(tmp_path_factory, kind, place, byte, cut):
+    path, content = tmp_path_factory.getbasetemp() / "damaged", encoded(kind)
+    at = int(place * (len(content) - 1))
+    path.write_bytes(content[:at] + bytes([byte]) + (b"" if cut else content[at + 1 :]))
+    try:
+        pixels = read_photo(path)
+    except InputError as error:
+        assert str(error).startswith(f"{path}: ")
+    else:
+        assert (pixels.dtype, pixels.shape[2:]) == (np.uint8, (3,))
+
+
+@cache
+def encoded(kind):
+    Image.fromarray(PIXELS).save(buffer := BytesIO(), kind)
+    return buffer.getvalue()
 
 
 @pytest.mark.parametrize(("mode", "name"), [("RGBA", "a.png"), ("CMYK", "a.jpg"), ("RGB", "a.heic"), ("RGB", "a.webp")])

@@ -1,3 +1,6 @@
+import atexit
+import gc
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +31,9 @@ def predict(
     """Count the parts of each object in photos."""
     from ..inference.batch import count_photos
 
+    # Python's last search for garbage, through every module, takes a twentieth of a run on one photo.
+    atexit.register(gc.freeze)
+    warnings.filterwarnings("ignore", module="PIL")  # they name no photo, and a photo that fails gets its own message
     label_options = LabelOptions(images, dots, objects, parts, exhaustive)
     if boxes is None and label_options != LabelOptions():
         raise InputError("--images, --dots, --object, --part and --not-exhaustive describe labels: add --boxes LABELS")

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ import numpy as np
 from ..errors import InputError
 from ..labels.model import Photo
 from ..labels.options import LabelOptions
-from ..photos import PHOTO_SUFFIXES, read_labelled_photo, read_photo
+from ..photos import PHOTO_SUFFIXES, read_photo, require_labelled_size
 from .inputs import find_photos, root_of
 from .model_folder import DEFAULT_MODEL, ModelInfo
 from .output_folder import OVERLAYS, OutputFolder, pictures_folder
@@ -58,7 +60,10 @@ def count_photos(
     photos = find_photos([inputs] if isinstance(inputs, str | PathLike) else inputs)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(cores, len(photos), _MAX_PHOTOS_AT_ONCE)
-    predictor = Predictor(model, min_score, device, threads=cores // workers)
+    with ThreadPoolExecutor(1) as spare_core:  # loading the networks takes only one
+        spare_core.submit(import_module, "cv2")
+        read_ahead = {path: spare_core.submit(read_photo, path) for path in islice(photos.values(), 1)}
+        predictor = Predictor(model, min_score, device, threads=cores // workers)
     categories = predictor.info.categories
     given = lines = page = None
     if boxes is not None:
@@ -77,11 +82,15 @@ def count_photos(
     folder = OutputFolder(Path(out), [*TABLES, *([*page.file_names(photos), *map(_overlay, photos)] if page else [])])
 
     def count(name: str, path: Path) -> PhotoResult:
-        unread = Photo(path, 0, 0, group=posixpath.dirname(name))
+        photo = Photo(path, 0, 0, group=posixpath.dirname(name))
         try:
-            pixels, photo = _detect(predictor, unread) if given is None else _fill(predictor, unread, given.get(name))
+            pixels = read_ahead.pop(path).result() if path in read_ahead else read_photo(path)
+            if given is None:
+                photo = replace(photo, width=pixels.shape[1], height=pixels.shape[0], objects=predictor(pixels, "RGB"))
+            else:
+                photo = _count_in_boxes(predictor, pixels, photo, given.get(name))
         except InputError as error:
-            return PhotoResult(name, unread, str(error).replace(str(path), name))
+            return PhotoResult(name, photo, str(error).replace(str(path), name))
         result = PhotoResult(name, photo)
         if lines:
             result.actual = [lines.actual(categories[obj.category].name, obj.count or 0) for obj in photo.objects]
@@ -120,18 +129,13 @@ def _in_threads(
         pool.shutdown(cancel_futures=True)
 
 
-def _detect(predictor: Predictor, photo: Photo) -> tuple[np.ndarray, Photo]:
-    pixels = read_photo(photo.path)
-    return pixels, replace(photo, width=pixels.shape[1], height=pixels.shape[0], objects=predictor(pixels, "RGB"))
-
-
-def _fill(predictor: Predictor, photo: Photo, labelled: Photo | None) -> tuple[np.ndarray, Photo]:
-    """Counts in the labels' boxes, and keeps their order."""
+def _count_in_boxes(predictor: Predictor, pixels: np.ndarray, photo: Photo, labelled: Photo | None) -> Photo:
+    """The objects keep the labels' order."""
     if labelled is None:
         raise InputError(f"{photo.path}: not in the labels that --boxes names")
     photo = replace(photo, width=labelled.width, height=labelled.height, exhaustive=labelled.exhaustive)
-    pixels = read_labelled_photo(photo)
-    return pixels, replace(photo, objects=predictor.count(pixels, labelled.objects, keep_all=True))
+    require_labelled_size(pixels, photo)
+    return replace(photo, objects=predictor.count(pixels, labelled.objects, keep_all=True))
 
 
 def _overlay(photo: str) -> str:

@@ -49,15 +49,16 @@ class OutputFolder:
 
     def finish(self, outdated: Iterable[str] = (OVERLAYS,)) -> None:
         """Remove what earlier runs wrote to these files and sub-folders, unless it was edited since."""
+        superseded = set(map(json.dumps, self._written))
         for top in (self.path / name for name in outdated):
             for path in [*sorted(top.rglob("*"), reverse=True), top]:
                 name = path.relative_to(self.path).as_posix()
                 if name not in self._written and self._is_untouched(name):
                     path.unlink()
+                    superseded.add(json.dumps(name))
                 elif path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
                     path.rmdir()
-        rewritten = {json.dumps(name) for name in self._written}
-        kept = [entry for entry in self._earlier if entry.partition(" ")[2] not in rewritten]
+        kept = [entry for entry in self._earlier if entry.partition(" ")[2] not in superseded]
         lines = (f"{entry}\n".encode() for entry in [*sorted(kept), *self._written.values()])
         _write_partial(self._ledger, lines)[0].replace(self._ledger)
 

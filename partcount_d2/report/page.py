@@ -93,7 +93,7 @@ class Report:
             title=title,
             facts={**facts, "Date": date.today().isoformat()},
             figures=[line.split("  ", 1) for line in describe(figures).splitlines()] if figures else [],
-            method=Settings().method,
+            weighted=Settings().method.uses_scores and Settings().beta > 0,
             mean_coverage=f"{COVERAGE:.0%}",
             version=__version__,
             settings={

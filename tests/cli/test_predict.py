@@ -1,13 +1,18 @@
+import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
+import pillow_heif
 import pytest
 from helpers import read_table
 from PIL import Image
 
 from partcount_d2 import Predictor
-from partcount_d2.labels.coco import read_coco
+from partcount_d2.field.calibration import Calibration, Line
+from partcount_d2.labels.coco import read_coco, to_coco
+from partcount_d2.labels.model import Category, Labels, Object, Photo
 from partcount_d2.synthetic.grapes import render_scene
 
 SCENE = render_scene(7, clusters=4)[0]
@@ -70,15 +75,41 @@ def test_a_second_run_replaces_its_own_files_and_never_reads_them(partcount, tmp
     assert partcount("predict", tmp_path, "--out", tmp_path / "out")[0] == 0
     assert [row["photo"] for row in read_table(tmp_path / "out" / "photos.csv")] == ["b.jpg"]
     assert [path.name for path in (tmp_path / "out" / "overlays").iterdir()] == ["b.jpg"]
+    assert len(list((tmp_path / "out" / "report_files").iterdir())) == 4
 
 
-def test_corrected_predictions_are_not_replaced(partcount, tmp_path):
+def test_a_copied_report_holds_no_photos(partcount, tmp_path):
+    partcount("predict", save(tmp_path / "a.jpg"), "--out", tmp_path / "out")
+    copy = shutil.copytree(tmp_path / "out" / "report_files", tmp_path / "sent" / "pictures")
+    for inputs in [copy.parent], list(copy.glob("*.jpg")):
+        status, _, errors = partcount("predict", *inputs, "--out", tmp_path / "again")
+        assert (status, "No photos" in errors) == (2, True)
+
+
+def test_a_run_without_a_report_leaves_no_outdated_one(partcount, tmp_path):
     arguments = ("predict", save(tmp_path / "a.jpg"), "--out", tmp_path / "out")
     partcount(*arguments)
-    (tmp_path / "out" / "predictions.json").write_text("corrected")
+    partcount(*arguments, "--no-report")
+    left = sorted(path.name for path in (tmp_path / "out").iterdir())
+    assert left == [".partcount-written", "objects.csv", "photos.csv", "predictions.json"]
+
+
+def test_each_photo_has_its_own_overlay(partcount, tmp_path):
+    for name in ("a.jpg", "a.png", "a.png.jpg"):
+        save(tmp_path / name, SCENE[:40, :40])
+    assert partcount("predict", tmp_path, "--out", tmp_path / "out")[0] == 0
+    assert len(list((tmp_path / "out" / "overlays").iterdir())) == 3
+
+
+@pytest.mark.parametrize("pattern", ["predictions.json", "report.html", "report_files/*crops*", "report_files/*.js"])
+def test_edited_files_are_not_replaced(partcount, tmp_path, pattern):
+    arguments = ("predict", save(tmp_path / "a.jpg"), "--out", tmp_path / "out")
+    partcount(*arguments)
+    (edited,) = (tmp_path / "out").glob(pattern)
+    edited.write_text("corrected")
     status, _, errors = partcount(*arguments)
-    assert (status, "predictions.json" in errors) == (2, True)
-    assert (tmp_path / "out" / "predictions.json").read_text() == "corrected"
+    assert (status, edited.name in errors) == (2, True)
+    assert edited.read_text() == "corrected"
 
 
 def test_a_run_in_which_every_photo_fails_keeps_the_earlier_results(partcount, tmp_path):
@@ -101,6 +132,10 @@ def test_names_cannot_become_formulas(partcount, tmp_path):
         (["empty"], "No photos"),
         (["a.jpg", "--model", "pears"], "pears"),
         (["a.jpg", "--min-score", "40"], "at most 1"),
+        (["a.jpg", "--calibration", "a.jpg"], "not a calibration"),
+        (["a.jpg", "--boxes", "none.json"], "none.json"),
+        (["a.jpg", "--boxes", "none.json", "--min-score", "0.5"], "--boxes skips"),
+        (["a.jpg", "--object", "ear"], "add --boxes"),
         (["a.jpg", "--device", "tpu"], "tpu"),
     ],
 )
@@ -113,13 +148,71 @@ def test_mistakes_get_one_message_and_write_nothing(partcount, tmp_path, monkeyp
     assert not (tmp_path / "out").exists()
 
 
-def test_counting_imports_neither_pytorch_nor_detectron2_and_leaves_no_telemetry(tmp_path):
+def write_boxes(path, boxes_by_photo, size=SCENE.shape[1::-1]):
+    photos = [Photo(photo, *size, list(map(Object, boxes))) for photo, boxes in boxes_by_photo.items()]
+    path.write_text(json.dumps(to_coco(Labels([Category("bunch")], photos), path.parent, "")))
+    return path
+
+
+def test_given_boxes_are_all_counted_in_their_order(partcount, tmp_path):
+    true = render_scene(7, clusters=4)[1]
+    boxes = [obj.box for obj in true] + [(0, 0, 20, 20)]
+    photos = [save(tmp_path / "photos" / name) for name in ("boxed.png", "empty.png", "unlabelled.png")]
+    small = save(tmp_path / "photos" / "resized.png", SCENE[::2, ::2])
+    labels = write_boxes(tmp_path / "labels.json", {photos[0]: boxes, photos[1]: [], small: boxes})
+    options = ("--boxes", labels, "--not-exhaustive", "--out", tmp_path / "out")
+    assert partcount("predict", tmp_path / "photos", *options)[0] == 1
+
+    objects = read_table(tmp_path / "out" / "objects.csv")
+    written = [[float(row[side]) for side in ("x1", "y1", "x2", "y2")] for row in objects]
+    assert np.allclose(written, boxes, atol=0.15)
+    assert sum(int(row["count"]) for row in objects[:4]) == pytest.approx(sum(obj.count for obj in true), rel=0.1)
+    rows = read_table(tmp_path / "out" / "photos.csv")
+    assert [row["objects"] for row in rows] == ["5", "0", "", ""]
+    assert ("resized" in rows[2]["message"], "not in the labels" in rows[3]["message"]) == (True, True)
+    assert not read_coco(tmp_path / "out" / "predictions.json").photos[0].exhaustive
+
+
+def test_boxes_go_to_a_namesake_only_if_their_own_photo_is_gone_or_on_request(partcount, tmp_path):
+    (tmp_path / "labels").mkdir()
+    own = tmp_path / "labels" / "a.png"
+    labels = write_boxes(tmp_path / "labels" / "labels.json", {own: [(0, 0, 50, 50)]})
+    arguments = ("predict", save(tmp_path / "other" / "a.png"), "--boxes", labels, "--out", tmp_path / "out")
+    assert partcount(*arguments)[0] == 0
+    save(own)
+    status, _, errors = partcount(*arguments)
+    assert (status, "--images" in errors) == (2, True)
+    assert partcount(*arguments, "--images", tmp_path / "other")[0] == 0
+
+
+def test_a_calibration_adds_actual_counts(partcount, tmp_path):
+    line = Line(slope=1.5, intercept=2, views=9, bunches=9, visible_range=(1, 99), mrd_percent=None, one_minus_fvu=None)
+    (tmp_path / "line.json").write_text(Calibration(classes={"cluster": line}).model_dump_json())
+    partcount("predict", save(tmp_path / "a.png"), "--calibration", tmp_path / "line.json", "--out", tmp_path)
+    rows = read_table(tmp_path / "objects.csv")
+    assert list(rows[0])[-2:] == ["count_high", "actual"]
+    assert [float(row["actual"]) for row in rows] == [1.5 * int(row["count"]) + 2 for row in rows]
+    assert '"calibrated": true' in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_heic_is_read_under_any_suffix_in_a_fresh_process(tmp_path):
+    pillow_heif.from_pillow(Image.fromarray(SCENE[:64, :64])).save(tmp_path / "a.jpg")
+    command = [sys.executable, "-m", "partcount_d2", "predict", tmp_path, "--out", tmp_path, "--no-report"]
+    subprocess.run(command, check=True, capture_output=True)
+    assert read_table(tmp_path / "photos.csv")[0]["status"] == "ok"
+
+
+def test_counting_imports_no_library_that_it_does_not_need_and_leaves_no_telemetry(tmp_path):
     (home := tmp_path / "home").mkdir()
     command = [sys.executable, "-X", "importtime", "-m", "partcount_d2", "predict", save(tmp_path / "a.jpg")]
     done = subprocess.run(
-        [*command, "--out", tmp_path], capture_output=True, text=True, check=True, env={"HOME": str(home)}
+        [*command, "--out", tmp_path, "--no-report"],
+        capture_output=True,
+        text=True,
+        check=True,
+        env={"HOME": str(home)},
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "onnxruntime" in imported
-    assert not imported & {"torch", "detectron2"}
+    assert not imported & {"torch", "detectron2", "pillow_heif", "jinja2", "pandas", "scipy", "matplotlib"}
     assert not list(home.iterdir())

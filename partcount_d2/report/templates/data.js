@@ -18,8 +18,8 @@ const severalClasses = settings.categories.length > 1;
 
 // The share of the count that may be wrong: all of it if the detection is false, and else the interval's reach.
 function doubt({ score, count, interval }) {
-  const reach = interval ? (interval[1] - count) / Math.max(count, 1) : 0;
-  return 1 - score * (1 - Math.min(reach, 1));
+  const reach = interval ? (interval[1] - count) / Math.max(interval[1], 1) : 0;
+  return 1 - score * (1 - reach);
 }
 
 const trueCount = (obj) => obj.truth?.count ?? null;

@@ -119,7 +119,7 @@ function objectCard(obj, onclick) {
 
 function photoCard(photo, onclick) {
   const count = html("strong", { class: "count" }, number(photo.count));
-  const line = html("span", { class: "line" }, count, `in ${several(photo.objects.length, "object")}`);
+  const line = html("span", { class: "line" }, count, `${photo.count === 1 ? "part" : "parts"} in ${several(photo.objects.length, "object")}`);
   return html("button", { class: "card", onclick }, photoFigure(photo, "thumbnail"), line, nameLine(photo));
 }
 

@@ -102,7 +102,7 @@ function groupChart(row, { width, bins, binOf, at, ticks }) {
   for (const value of row.values) heights[binOf(value)] += 1;
   const tallest = Math.max(...heights);
   const bars = heights.map((height, bin) => {
-    const size = (38 * height) / tallest;
+    const size = Math.max((38 * height) / tallest, 3);
     const range = width === 1 ? `${bin}` : `${bin * width}–${(bin + 1) * width - 1}`;
     const shape = { class: "bin", x: at(bin * width - 0.5), y: 44 - size, width: `${100 / bins}%`, height: size };
     return height > 0 && svg("rect", shape, svg("title", {}, `${range}: ${several(height, "object")}`));
