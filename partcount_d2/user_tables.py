@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile, is_zipfile
 
@@ -73,12 +74,19 @@ def read_table(
     return pd.DataFrame(series)
 
 
+def has_columns(path: Path, required: Sequence[str]) -> bool:
+    return any(set(required) <= set(names) for sheet in read_sheets(path) for names in _possible_headers(sheet))
+
+
+def _possible_headers(sheet: Sheet) -> Iterator[list[str]]:
+    return (list(map(_column_name, cells)) for _, cells in islice(sheet.rows, _LINES_ABOVE_HEADER))
+
+
 def _find_header(path: Path, required: Sequence[str]) -> tuple[Sheet, list[str]]:
     found: list[tuple[Sheet, list[str]]] = []
     nearest: list[str] = []
     for sheet in read_sheets(path):
-        for _, (_, cells) in zip(range(_LINES_ABOVE_HEADER), sheet.rows, strict=False):
-            header = list(map(_column_name, cells))
+        for header in _possible_headers(sheet):
             if set(required) <= set(header):
                 found.append((sheet, header))
                 break
@@ -183,6 +191,10 @@ def parse_numbers(
                 cause = "which is not a number."
             raise InputError(f"{path}: line {line}: {name} is {cell!r}, {cause}")
     return {name: [values[cell] for cell in cells] for name, cells in columns.items()}
+
+
+def is_number(cell: Cell) -> bool:
+    return bool(_readings(cell))
 
 
 def _readings(cell: Cell) -> dict[str, float]:

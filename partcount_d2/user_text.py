@@ -1,9 +1,10 @@
-"""The text of a file that a user gives us."""
+"""The text, JSON or XML in a file that a user gives us."""
 
+import json
 import locale
 from pathlib import Path
-
-from bs4 import UnicodeDammit
+from typing import Any
+from xml.etree import ElementTree
 
 from .errors import InputError
 
@@ -17,5 +18,25 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """A byte order mark decides. Without one, Excel and Notepad write the computer's own code page."""
+    from bs4 import UnicodeDammit
+
     encodings = ["utf-8", locale.getencoding(), "cp1252", "latin-1"]
     return UnicodeDammit(read_bytes(path) or b"\n", user_encodings=encodings).unicode_markup or ""
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from error
+
+
+def read_xml(path: Path) -> ElementTree.Element:
+    """ElementTree fetches nothing, but it would expand entities that the file declares."""
+    text = read_text(path)
+    if "<!ENTITY" in text:
+        raise InputError(f"{path}: declares XML entities, which no labelling tool writes. Export it again.")
+    try:
+        return ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise InputError(f"{path}: not valid XML: {error}") from error

@@ -1,75 +1,89 @@
 """The native label format: COCO JSON with `parts`, `count`, `exhaustive` and `stray_parts`."""
 
-import json
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt, ValidationError
 
 from ..errors import InputError, first_problem
+from ..user_text import read_json
 from .model import Category, Labels, Object, Photo
 
 _Id = int | str
 _Dots = list[tuple[FiniteFloat, FiniteFloat]]
-_Side = Annotated[FiniteFloat, Field(gt=0)]
 
 
-class _Image(BaseModel):
+class CocoImage(BaseModel):
     id: _Id
     file_name: str
-    width: PositiveInt
-    height: PositiveInt
+    width: NonNegativeInt | None = None
+    height: NonNegativeInt | None = None
     group: str | int | None = None
     exhaustive: bool = True
     stray_parts: _Dots = []
 
 
-class _Category(BaseModel):
+class CocoCategory(BaseModel):
     id: _Id
     name: str
     part: str | None = None
 
 
-class _Annotation(BaseModel):
+class CocoMask(BaseModel):
+    size: tuple[PositiveInt, PositiveInt]
+    counts: str | list[NonNegativeInt]
+
+
+class CocoAnnotation(BaseModel):
     image_id: _Id
     category_id: _Id
-    bbox: tuple[FiniteFloat, FiniteFloat, _Side, _Side]
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
     parts: _Dots | None = None
     count: NonNegativeInt | None = None
     score: FiniteFloat = 1.0
     iscrowd: bool = False
+    segmentation: list[list[FiniteFloat]] | CocoMask | None = None
+    keypoints: list[FiniteFloat] | None = None
 
 
-class _File(BaseModel):
-    images: list[_Image]
-    categories: list[_Category]
-    annotations: list[_Annotation]
+class CocoFile(BaseModel):
+    images: list[CocoImage]
+    categories: list[CocoCategory]
+    annotations: list[CocoAnnotation]
 
 
-def read_coco(path: Path, images: Path | None = None) -> Labels:
-    """Read a label file. File names are relative to `images`, or else to the file's own folder."""
+def parse_coco(path: Path, content: Any) -> CocoFile:
+    """Checks the types, and that each id leads to one image or category."""
     try:
-        file = _File.model_validate(json.loads(path.read_bytes()))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        file = CocoFile.model_validate(content)
     except ValidationError as error:
         raise InputError(f"{path}: not a COCO label file: {first_problem(error)}") from error
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from error
-
-    for kind, ids in ("images", [i.id for i in file.images]), ("categories", [c.id for c in file.categories]):
-        if twice := [key for key, times in Counter(ids).items() if times > 1]:
+    images, categories = Counter(i.id for i in file.images), Counter(c.id for c in file.categories)
+    for kind, ids in ("images", images), ("categories", categories):
+        if twice := [key for key, times in ids.items() if times > 1]:
             raise InputError(f"{path}: two {kind} have the id {twice[0]!r}")
-    categories = {category.id: index for index, category in enumerate(file.categories)}
-    photos = {image.id: _photo(image, images or path.parent) for image in file.images}
     for index, annotation in enumerate(file.annotations):
-        if annotation.image_id not in photos:
+        if annotation.image_id not in images:
             raise InputError(f"{path}: annotations.{index}: no image has the id {annotation.image_id!r}")
         if annotation.category_id not in categories:
             raise InputError(f"{path}: annotations.{index}: no category has the id {annotation.category_id!r}")
+    return file
+
+
+def read_coco(path: Path, images: Path | None = None) -> Labels:
+    """Read a file that partcount wrote, just as it stands. Users' labels go through `reading.read_labels`.
+
+    File names are relative to `images`, or else to the file's own folder.
+    """
+    file = parse_coco(path, read_json(path))
+    categories = {category.id: index for index, category in enumerate(file.categories)}
+    photos = {image.id: _photo(image, images or path.parent) for image in file.images}
+    for index, annotation in enumerate(file.annotations):
+        if min(annotation.bbox[2:]) <= 0:
+            raise InputError(f"{path}: annotations.{index}.bbox.2 and .3 must be above 0")
         if annotation.iscrowd:
             raise InputError(
                 f"{path}: annotations.{index} is a crowd, which has no one count. "
@@ -79,11 +93,11 @@ def read_coco(path: Path, images: Path | None = None) -> Labels:
     return Labels([Category(c.name, c.part) for c in file.categories], list(photos.values()), list(categories))
 
 
-def _photo(image: _Image, folder: Path) -> Photo:
+def _photo(image: CocoImage, folder: Path) -> Photo:
     return Photo(
         folder / image.file_name.replace("\\", "/"),
-        image.width,
-        image.height,
+        image.width or 0,
+        image.height or 0,
         group="" if image.group is None else str(image.group),
         exhaustive=image.exhaustive,
         stray_parts=np.array(image.stray_parts).reshape(-1, 2),
@@ -91,7 +105,7 @@ def _photo(image: _Image, folder: Path) -> Photo:
     )
 
 
-def _object(annotation: _Annotation, category: int) -> Object:
+def _object(annotation: CocoAnnotation, category: int) -> Object:
     x, y, width, height = annotation.bbox
     obj = Object((x, y, x + width, y + height), category, annotation.count, score=annotation.score)
     if annotation.parts is not None:
@@ -104,7 +118,7 @@ def to_coco(labels: Labels, folder: Path, description: str) -> dict[str, Any]:
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     for image_id, photo in enumerate(labels.photos, 1):
-        image = {"id": image_id, "file_name": _file_name(photo.path, folder)}
+        image = {"id": image_id, "file_name": relative_name(photo.path, folder)}
         image |= {"width": photo.width, "height": photo.height, "group": photo.group}
         if not photo.exhaustive:
             image["exhaustive"] = False
@@ -138,6 +152,8 @@ def _annotation(obj: Object) -> dict[str, Any]:
         annotation["count"] = obj.count
     if obj.parts is not None:
         annotation["parts"] = _rounded(obj.parts)
+    if obj.outline:
+        annotation["segmentation"] = obj.outline if isinstance(obj.outline, dict) else list(map(_rounded, obj.outline))
     return annotation
 
 
@@ -145,7 +161,7 @@ def _rounded(values: Any) -> Any:
     return np.asarray(values, dtype=np.float64).round(1).tolist()
 
 
-def _file_name(path: Path, folder: Path) -> str:
+def relative_name(path: Path, folder: Path) -> str:
     # Links among the folders are resolved, as the system does when it follows "..".
     path, folder = path.parent.resolve() / path.name, folder.resolve()
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()

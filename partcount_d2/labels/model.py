@@ -2,8 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+
+from .doubts import Doubts
+
+Box = tuple[float, float, float, float]  # x1, y1, x2, y2
+Outline = list[list[float]] | dict[str, Any]  # as COCO's `segmentation`: polygons, or a compressed mask
+UNNAMED_PART = "part"
 
 
 @dataclass(frozen=True)
@@ -11,12 +18,16 @@ class Category:
     name: str
     part: str | None = None
 
+    @property
+    def part_label(self) -> str:
+        return self.part or UNNAMED_PART
+
 
 @dataclass
 class Object:
     """One labelled or predicted object. `count` is None where its parts were not counted."""
 
-    box: tuple[float, float, float, float]  # x1, y1, x2, y2
+    box: Box
     category: int = 0  # index into the categories
     count: int | None = None
     parts: np.ndarray | None = None  # (count, 2) dots as x, y
@@ -24,6 +35,12 @@ class Object:
     part_scores: np.ndarray | None = None  # (count,)
     variance: float | None = None  # the counter's own estimate of its squared error
     interval: tuple[int, int] | None = None
+    outline: Outline | None = None
+
+    @property
+    def count_without_dots(self) -> int | None:
+        """The count, where no dot shows it: zero, or a count alone."""
+        return self.count if self.parts is None or not len(self.parts) else None
 
 
 @dataclass
@@ -47,6 +64,7 @@ class Labels:
     categories: list[Category]
     photos: list[Photo]
     category_ids: list[int | str] = field(default_factory=list)  # in the file that they came from
+    doubts: Doubts = field(default_factory=Doubts)  # what reading them left out or had to decide
 
 
 def boxes_of(objects: list[Object]) -> np.ndarray:

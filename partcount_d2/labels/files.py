@@ -1,0 +1,128 @@
+"""Tells the format of each label file by its content, and reads it."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ..errors import InputError, first_problem
+from ..inference.output_folder import REPORT_PICTURE, holds_overlays
+from ..user_tables import has_columns
+from ..user_text import read_json, read_text, read_xml
+from .doubts import Doubt, Doubts
+from .formats import coco, cvat, dots_table, label_studio, labelme, paper_csv, via, voc, yolo
+from .markup import Document
+
+_SUFFIXES = {".json", ".xml", ".txt", ".csv", ".tsv", ".xlsx"}
+_DOTS = "a table of dots"
+_KNOWN = (
+    "partcount reads COCO JSON, CVAT XML, LabelMe, Label Studio JSON, VIA 1 and 2, YOLO, Pascal VOC, and CSV with "
+    "the rows photo,class,x1,y1,x2,y2 and photo,class,x,y"
+)
+_Found = tuple[str, Document | None]  # the format's name, and the content
+
+
+def walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path | None]:
+    """Files in a fixed order, without hidden ones and our own pictures. None stands for one of another suffix."""
+    seen = set()
+    for place, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(place)) in seen or holds_overlays(Path(place)):
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        for name in sorted(names):
+            wanted = os.path.splitext(name)[1].lower() in suffixes and not name.endswith(REPORT_PICTURE)
+            yield Path(place, name) if wanted and not name.startswith((".", "~$")) else None
+
+
+def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Document]:
+    """The labels in a file or folder, and then those in the table of dots."""
+    names = cache(yolo.class_names)
+    if path.is_dir():
+        documents = _read_folder(path, dots, names, doubts)
+    elif path.suffix.lower() == ".zip":
+        raise InputError(f"{path}: unzip it first, and name the folder")
+    elif document := _read_file(path, names, doubts)[1]:
+        documents = [document]
+    else:
+        raise InputError(f"{path}: not a label file of a known format. {_KNOWN}.")
+    if dots is not None:
+        table = _explained(dots, lambda: _read_table(dots, doubts))[1] or dots_table.read(dots)
+        if any(shape.box for markup in table.markups for shape in markup.shapes):
+            raise InputError(f"{dots}: holds boxes, but --dots takes only dots: photo,x,y")
+        table.adds_dots = True
+        documents.append(table)
+    return documents
+
+
+def _read_folder(
+    folder: Path, dots: Path | None, names: Callable[[Path], dict[int, str]], doubts: Doubts
+) -> list[Document]:
+    found: dict[str, list[tuple[Path, Document]]] = {}
+    for path in filter(None, walk(folder, _SUFFIXES)):
+        if path.name in yolo.NAME_LISTS or (dots and dots.exists() and path.samefile(dots)):
+            continue
+        kind, document = _read_file(path, names, doubts)
+        if document:
+            found.setdefault(kind, []).append((path, document))
+        else:
+            doubts.add(Doubt.OTHER_FILE, path.relative_to(folder).as_posix())
+    tables = [document for _, document in found.pop(_DOTS, [])]
+    if len(found) > 1 and not any(document.markups[0].shapes for _, document in found.get("YOLO", [])):
+        for path, _ in found.pop("YOLO", []):  # only empty text files
+            doubts.add(Doubt.OTHER_FILE, path.relative_to(folder).as_posix())
+    if len(found) > 1:
+        examples = ", ".join(f"{kind} ({files[0][0].relative_to(folder)})" for kind, files in found.items())
+        raise InputError(f"{folder}: holds labels in several formats: {examples}. Name one file or sub-folder.")
+    if not found:
+        raise InputError(f"{folder}: holds no label file with boxes. {_KNOWN}.")
+    for table in tables:
+        table.adds_dots = True
+    return [document for files in found.values() for _, document in files] + tables
+
+
+def _read_file(path: Path, names: Callable[[Path], dict[int, str]], doubts: Doubts) -> _Found:
+    def read() -> _Found:
+        suffix = path.suffix.lower()
+        if suffix == ".json":
+            content = read_json(path)
+            for kind, module in ("COCO", coco), ("LabelMe", labelme), ("Label Studio", label_studio), ("VIA", via):
+                if module.recognises(content):
+                    return kind, module.read(path, content, doubts)
+        elif suffix == ".xml":
+            root = read_xml(path)
+            for kind, module in ("CVAT", cvat), ("Pascal VOC", voc):
+                if module.recognises(root):
+                    return kind, module.read(path, root, doubts)
+        elif suffix == ".txt" and yolo.recognises(text := read_text(path)):
+            return "YOLO", yolo.read(path, text, names(path.parent))
+        elif suffix in (*_SUFFIXES, ".xls"):
+            return _read_table(path, doubts)
+        elif not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        return "", None
+
+    return _explained(path, read)
+
+
+def _read_table(path: Path, doubts: Doubts) -> _Found:
+    if has_columns(path, via.COLUMNS):
+        return "VIA", via.read_csv(path, doubts)
+    if has_columns(path, dots_table.COLUMNS):
+        return _DOTS, dots_table.read(path)
+    return "the paper's CSV", paper_csv.read(path)
+
+
+def _explained(path: Path, read: Callable[[], _Found]) -> _Found:
+    """The formats' readers say what is wrong, and leave the file's name to this."""
+    try:
+        return read()
+    except InputError:
+        raise
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_problem(error)}") from error
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{path}: {error}") from error
