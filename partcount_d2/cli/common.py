@@ -24,10 +24,10 @@ LabelsPath = Annotated[Path, Argument(help="A label file, or a folder of them.")
 _Item = TypeVar("_Item")
 
 
-def progress_bar(items: Iterable[_Item], total: int) -> Iterable[_Item]:
-    if total == 1:
+def progress_bar(items: Iterable[_Item], total: int, doing: str = "Counting") -> Iterable[_Item]:
+    if total <= 1:
         return items
     from rich.console import Console
     from rich.progress import track
 
-    return track(items, "Counting", total, console=Console(stderr=True))
+    return track(items, doing, total, console=Console(stderr=True))

@@ -1,16 +1,19 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..inference.model_folder import DEFAULT_MODEL
-from .common import Device, Images, MinScore, Model, progress_bar
+from .common import Device, Dots, Exhaustive, Images, LabelsPath, MinScore, Model, Objects, Parts, progress_bar
 
 
 def evaluate(
-    labels: Annotated[Path, typer.Argument(help="A label file.")],
+    labels: LabelsPath,
     model: Model = DEFAULT_MODEL,
     images: Images = None,
+    dots: Dots = None,
+    objects: Objects = None,
+    parts: Parts = None,
+    exhaustive: Exhaustive = True,
     min_score: MinScore = None,
     device: Device = "cpu",
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
@@ -20,11 +23,12 @@ def evaluate(
 
     from ..inference.predictor import Predictor
     from ..inference.scoring import predict_labelled
-    from ..labels.coco import read_coco
+    from ..labels.reading import LabelOptions, read_labels
     from ..metrics.summary import summarise
     from ..report.figures import describe
 
-    truth, predictor = read_coco(labels, images), Predictor(model, min_score, device)
+    truth = read_labels(labels, LabelOptions(images, dots, objects, parts, exhaustive))
+    predictor = Predictor(model, min_score, device)
     figures = summarise(list(progress_bar(predict_labelled(predictor, truth, labels), len(truth.photos))))
     if as_json:
         typer.echo(to_json(figures, indent=2, inf_nan_mode="null").decode())

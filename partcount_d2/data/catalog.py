@@ -1,6 +1,7 @@
 """Label files as Detectron2 datasets."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,30 +11,51 @@ from detectron2.data import DatasetCatalog, MetadataCatalog
 from detectron2.structures import BoxMode
 
 from ..errors import InputError
-from ..labels.coco import read_coco
 from ..labels.model import Category, Labels, Object, Photo
+from ..labels.options import NO_OPTIONS, LabelOptions
+from ..labels.reading import read_labels
 from ..photos import require_photos
 
 
 def register_parts_dataset(
-    name: str, json_file: str | PathLike[str], images: str | PathLike[str] | None = None
+    name: str,
+    labels: str | PathLike[str],
+    images: str | PathLike[str] | None = None,
+    *,
+    dots: str | PathLike[str] | None = None,
+    objects: str | Iterable[str] = (),
+    parts: str | Iterable[str] = (),
+    exhaustive: bool = True,
 ) -> None:
-    """Register box-plus-dot labels. Photos lie relative to `images`, or else to the file.
+    """Register a label file or folder of any format that `partcount check` reads, with the same options.
 
-    As with Detectron2's own datasets, the file is read on first use, which also sets the
+    As with Detectron2's own datasets, the labels are read on first use, which also sets the
     metadata's `thing_classes` and `part_names`.
     """
-    register_labels(name, lambda: read_coco(Path(json_file), None if images is None else Path(images)))
-    MetadataCatalog.get(name).set(json_file=str(json_file), image_root=str(images or Path(json_file).parent))
+    path = Path(labels)
+    images_path, dots_path = (None if given is None else Path(given).absolute() for given in (images, dots))
+    object_names, part_names = ([given] if isinstance(given, str) else list(given) for given in (objects, parts))
+    options = LabelOptions(images_path, dots_path, object_names, part_names, exhaustive)
+    register_labels(name, cache(lambda: read_labels(path, options)))
+    MetadataCatalog.get(name).set(json_file=str(path), image_root=str(images or path.parent), label_options=options)
 
 
-def register_named_files(names: Iterable[str]) -> None:
-    """Let a label file's path stand for a dataset's name, so that a config alone can name new data."""
+def register_named_files(names: Iterable[str], options: LabelOptions = NO_OPTIONS) -> None:
+    """Let the path of a label file or folder stand for a dataset's name, so that a config alone can name new data."""
     for name in names:
         if name not in DatasetCatalog:
-            if not name.lower().endswith(".json"):
-                raise InputError(f"{name!r} is neither a registered dataset nor a .json label file")
-            register_parts_dataset(name, name)
+            if not Path(name).exists():
+                raise InputError(f"{name!r} is neither a registered dataset nor a label file or folder")
+            roles = {"objects": options.objects or (), "parts": options.parts or ()}
+            register_parts_dataset(
+                name, name, options.images, dots=options.dots, exhaustive=options.exhaustive, **roles
+            )
+
+
+def dataset_options(name: str) -> LabelOptions:
+    """Those that read the dataset's `json_file` again, also if `register_coco_instances` registered it."""
+    metadata = MetadataCatalog.get(name)
+    return metadata.get("label_options") or LabelOptions(Path(metadata.image_root).absolute())
 
 
 def register_labels(name: str, load: Callable[[], Labels]) -> None:

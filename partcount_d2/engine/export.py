@@ -15,8 +15,9 @@ from ..inference.intervals import bounds, calibrate
 from ..inference.model_folder import CONFIG, WEIGHTS, ModelInfo, write_info
 from ..inference.predictor import Predictor
 from ..inference.scoring import predict_labelled
-from ..labels.coco import read_coco
 from ..labels.model import Labels
+from ..labels.options import NO_OPTIONS, LabelOptions
+from ..labels.reading import read_labels
 from ..metrics.summary import Outcome, summarise
 from .loading import build_trained_model, read_saved_config
 from .onnx_export import write_graphs
@@ -27,10 +28,10 @@ from .threshold import choose_threshold
 SEEN_PHOTOS = "seen_photos.txt"
 
 
-def export_run(run: Path, out: Path, val: Path | None = None, images: Path | None = None) -> ModelInfo:
+def export_run(run: Path, out: Path, val: Path | None = None, options: LabelOptions = NO_OPTIONS) -> ModelInfo:
     """Write the run's best weights to `out`, with their figures and their interval on `val`."""
     with new_folder(out) as folder:
-        return write_model(run, folder, val, images)[0]
+        return write_model(run, folder, val, options)[0]
 
 
 def require_free(out: Path) -> None:
@@ -55,14 +56,14 @@ def new_folder(out: Path) -> Iterator[Path]:
 
 
 def write_model(
-    run: Path, folder: Path, val: Path | None = None, images: Path | None = None
+    run: Path, folder: Path, val: Path | None = None, options: LabelOptions = NO_OPTIONS
 ) -> tuple[ModelInfo, list[Outcome]]:
     """Fill an empty folder. Also returns what the model made of each validation photo."""
     config, weights = _first_of(run, TRAINED_CONFIG, CONFIG), _first_of(run, f"{BEST}.pth", "model_final.pth")
     cfg, record = read_saved_config(config), read_run_record(run)
     if val is None:
-        val, images = record.val_labels, images or record.val_images
-    labels = read_coco(val, images) if val else None
+        val, options = record.val_labels, options.over(record.val_options)
+    labels = read_labels(val, options) if val else None
     if labels and not record.categories:
         record.categories = labels.categories
     if len(record.categories) != cfg.MODEL.RETINANET.NUM_CLASSES:

@@ -171,7 +171,6 @@ def _record(job: Job, split: Split, cfg: CfgNode, run: Path) -> RunRecord:
         categories=split.train.categories,
         trained_on=[*earlier, Source(name=job.source.resolve().name, photos=len(split.train.photos))],
         val_labels=run / _VAL_LABELS,
-        val_images=run,
         choose_threshold=True,
         seen_photos=split.seen,
     )

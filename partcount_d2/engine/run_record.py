@@ -6,10 +6,11 @@ from detectron2.config import CfgNode
 from detectron2.data import MetadataCatalog
 from pydantic import BaseModel, ValidationError
 
-from ..data.catalog import dataset_labels
+from ..data.catalog import dataset_labels, dataset_options
 from ..errors import InputError, first_problem
 from ..inference.model_folder import Source
 from ..labels.model import Category
+from ..labels.options import NO_OPTIONS, LabelOptions
 
 _NAME = "datasets.json"
 # A copy of config.yaml, which a later --eval-only in the same folder overwrites.
@@ -20,7 +21,7 @@ class RunRecord(BaseModel):
     categories: list[Category] = []
     trained_on: list[Source] = []
     val_labels: Path | None = None
-    val_images: Path | None = None
+    val_options: LabelOptions = NO_OPTIONS
     choose_threshold: bool = False  # on the validation labels, instead of taking the config's
     seen_photos: list[str] = []  # digests of those that it, or a model that it started from, was trained on
 
@@ -34,7 +35,7 @@ def write_run_record(cfg: CfgNode) -> None:
         record.trained_on.append(Source(name=Path(name).name, photos=len(labels.photos), **terms))
     if cfg.DATASETS.TEST and (json_file := MetadataCatalog.get(cfg.DATASETS.TEST[0]).get("json_file")):
         record.val_labels = Path(json_file).absolute()
-        record.val_images = Path(MetadataCatalog.get(cfg.DATASETS.TEST[0]).image_root).absolute()
+        record.val_options = dataset_options(cfg.DATASETS.TEST[0])
     save_run_record(cfg, record)
 
 

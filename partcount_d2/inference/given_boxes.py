@@ -9,7 +9,7 @@ from ..labels.model import Category, Photo
 from ..labels.options import LabelOptions
 from ..labels.reading import read_labels
 from .inputs import root_of
-from .scoring import _in_model_classes as in_model_classes
+from .scoring import in_model_classes
 
 
 def given_boxes(

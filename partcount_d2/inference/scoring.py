@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..labels.markup import label_key
 from ..labels.model import Category, Labels, Photo
 from ..metrics.summary import Outcome
 from ..photos import read_labelled_photo, require_photos
@@ -14,23 +15,26 @@ from .predictor import Predictor
 def predict_labelled(predictor: Predictor, labels: Labels, source: Path) -> Iterator[Outcome]:
     """`source` is the label file, for messages."""
     require_photos(labels, source)
-    for photo in _in_model_classes(labels, predictor.info.categories, source):
+    for photo in in_model_classes(labels, predictor.info.categories, source):
         pixels = read_labelled_photo(photo)
         candidates = predictor.find(pixels, min(predictor.info.candidate_threshold, predictor.min_score))
         objects = predictor.count(pixels, [obj for obj in candidates if obj.score >= predictor.min_score])
         yield Outcome(photo, candidates, objects, predictor.count(pixels, photo.objects, keep_all=True))
 
 
-def _in_model_classes(labels: Labels, categories: list[Category], source: Path) -> list[Photo]:
+def in_model_classes(labels: Labels, categories: list[Category], source: Path) -> list[Photo]:
     """Classes go by name, except that one class in the labels is the one class of the model."""
-    known = {category.name.strip().casefold(): index for index, category in enumerate(categories)}
+    known = {label_key(category.name): index for index, category in enumerate(categories)}
     used = {obj.category for photo in labels.photos for obj in photo.objects}
     indices = {}
     for index in used:
         name = labels.categories[index].name
-        found = 0 if len(used) == len(categories) == 1 else known.get(name.strip().casefold())
+        found = 0 if len(used) == len(categories) == 1 else known.get(label_key(name))
         if found is None:
-            raise InputError(f"{source}: the model has no class {name!r}, only {[c.name for c in categories]}")
+            raise InputError(
+                f"{source}: the model has no class {name!r}, only {[c.name for c in categories]}. "
+                "Choose among the labels with --object."
+            )
         indices[index] = found
     return [
         replace(photo, objects=[replace(obj, category=indices[obj.category]) for obj in photo.objects])

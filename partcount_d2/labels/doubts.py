@@ -31,7 +31,7 @@ class Doubt(Enum):
     OTHER_COUNT = "Objects whose dots overrule the count that they state"
     DOTTED_TWICE = "Objects that seem dotted twice"
     BOXED_TWICE = "Objects that seem boxed twice"
-    FAR_DOT = "Dots far outside the box that they are linked to"
+    FAR_DOT = "Objects with a linked dot far outside their box"
     OFF_PHOTO = "Boxes or dots that lie outside their photo"
 
 

@@ -11,3 +11,16 @@ class LabelOptions:
     objects: list[str] | None = None  # the labels that mark objects
     parts: list[str] | None = None  # the labels that mark parts
     exhaustive: bool = True  # False marks every photo as having objects without a box
+
+    def over(self, earlier: "LabelOptions") -> "LabelOptions":
+        """These options, and the earlier ones where these say nothing."""
+        return LabelOptions(
+            self.images or earlier.images,
+            self.dots or earlier.dots,
+            self.objects or earlier.objects,
+            self.parts or earlier.parts,
+            self.exhaustive and earlier.exhaustive,
+        )
+
+
+NO_OPTIONS = LabelOptions()

@@ -64,11 +64,20 @@ def joined(outlines: list[Outline]) -> Outline:
     return compressed(rle.merge(masks)["counts"].decode(), width, height)
 
 
+def contours(outline: Outline) -> list[np.ndarray]:
+    """The outline's edges, each as (corners, 2)."""
+    if isinstance(outline, list):
+        return [np.reshape(polygon, (-1, 2)).astype(np.float32) for polygon in outline]
+    patch, left, top = mask_patch(outline)
+    edges, _ = cv2.findContours(np.pad(patch, 1).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    return [edge.reshape(-1, 2) + np.array([left - 1, top - 1]) for edge in edges]
+
+
 def distances(outline: Outline, dots: np.ndarray) -> np.ndarray:
     """From each dot to the outline's area: 0 inside."""
     if isinstance(outline, list):
-        contours = [np.reshape(polygon, (-1, 2)).astype(np.float32) for polygon in outline]
-        depths = [max(cv2.pointPolygonTest(contour, dot, True) for contour in contours) for dot in dots.tolist()]
+        edges = contours(outline)
+        depths = [max(cv2.pointPolygonTest(edge, dot, True) for edge in edges) for dot in dots.tolist()]
         return np.maximum(-np.array(depths), 0)
     patch, left, top = mask_patch(outline)
     pixels = KDTree(np.argwhere(patch)[:, ::-1] + (left, top), balanced_tree=False, compact_nodes=False)

@@ -6,9 +6,10 @@ from pathlib import Path
 from ..errors import InputError
 from .doubts import Doubt, Doubts
 from .files import read_documents
+from .inspection import note_slips
 from .model import Labels
 from .objects import build_photo
-from .options import LabelOptions
+from .options import NO_OPTIONS, LabelOptions
 from .photo_names import PhotoFinder
 from .placing import place_markups
 from .roles import decide_roles
@@ -19,7 +20,7 @@ __all__ = ["LabelOptions", "read_labels", "read_labels_quietly"]
 _ONLY_FOR_CHECK = {Doubt.MISSING_PHOTO, Doubt.UNREADABLE_PHOTO, Doubt.OTHER_PHOTO, Doubt.TWO_BOXES}
 
 
-def read_labels(path: Path, options: LabelOptions = LabelOptions()) -> Labels:  # noqa: B008
+def read_labels(path: Path, options: LabelOptions = NO_OPTIONS) -> Labels:
     """Read a label file or folder of any known format, and log a warning for all that had to be left out.
 
     A photo that is not found keeps the path that the file gives it, and the size 0 if the file gives none.
@@ -43,6 +44,7 @@ def read_labels_quietly(path: Path, options: LabelOptions) -> Labels:
             photos.append(build_photo(photo_path, markup, roles, doubts))
         except ValueError as error:  # such as a mask that pycocotools cannot decode
             raise InputError(f"{markup.source}: {markup.name}: {error}") from error
+        note_slips(photos[-1], markup.name, doubts)
     if len({photo.id for photo in photos} - {None}) < len(photos):
         for number, photo in enumerate(photos, 1):
             photo.id = number

@@ -77,14 +77,17 @@ def decide_roles(documents: list[Document], markups: list[Markup], options: Labe
     if unknown and not (unnamed_dots and len(parts) == 1):
         raise refuse(f"nothing has the label {unknown[0]!r} that --part names")
 
-    part_areas = {key for key in parts if key in census.areas and key not in objects}
+    part_areas = {key for key in parts or map(label_key, part_names.values()) if key in census.areas} - set(objects)
+    part_areas -= set(part_names)
     if set(census.areas) == part_areas & set(census.dots):  # one label for the boxes and the dots
         part_areas = set()
     part_dots = {key for key in census.dots if not parts or key in parts or not key}
     only_dots = set(census.dots) - set(census.areas)
     keys = [key for key in (*declared, *sorted(set(census.areas) - set(declared))) if key not in part_areas | only_dots]
     keys = [key for key in keys if key in objects] if objects else keys
-    if not objects and len(keys) > 1 and (inner := _mostly_inside_others(markups, census, set(keys) - set(part_names))):
+    # Our own COCO files hold only objects, each with its parts.
+    settled = objects or (declared and any(s.count is not None for markup in markups for s in markup.shapes))
+    if not settled and len(keys) > 1 and (inner := _mostly_inside_others(markups, census, set(keys) - set(part_names))):
         raise refuse(
             f"the boxes labelled {census.name(inner)!r} lie inside others. Say which label marks the objects and "
             "which their parts, with --object NAME and --part NAME"

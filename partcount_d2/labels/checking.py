@@ -1,0 +1,38 @@
+"""Compares labels with their photos, and draws them."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ..errors import InputError
+from ..inference.inputs import name_photos
+from ..inference.output_folder import OVERLAYS, OutputFolder
+from ..photos import read_photo
+from ..report.overlay import overlay_jpeg
+from .description import describe_doubts
+from .doubts import Doubt
+from .model import Labels, Photo
+from .placing import photo_size
+
+DOUBTS = "doubts.txt"
+_Named = tuple[str, Photo]
+
+
+def check_photos(labels: Labels, out: Path | None, progress: Callable[[list[_Named]], Iterable[_Named]]) -> None:
+    """Adds to the labels' doubts. `out` gets the drawings, and all the doubts in full."""
+    photos = [photo for photo in labels.photos if photo.path.is_file() and photo.width]
+    names = [f"{OVERLAYS}/{name}.jpg" for name in name_photos([photo.path for photo in photos])]
+    folder = OutputFolder(out, [*names, DOUBTS]) if out else None
+    for name, photo in progress(list(zip(names, photos, strict=True))):
+        try:
+            pixels = read_photo(photo.path) if folder else None
+            width, height = photo_size(photo.path) if pixels is None else pixels.shape[1::-1]
+        except InputError as error:
+            labels.doubts.add(Doubt.UNREADABLE_PHOTO, error)
+            continue
+        if (width, height) != (photo.width, photo.height):
+            labels.doubts.add(Doubt.WRONG_SIZE, f"{photo.path} is {width}x{height}, not {photo.width}x{photo.height}")
+        if folder and pixels is not None:
+            folder.write(name, overlay_jpeg(pixels, photo.objects, photo.stray_parts))
+    if folder:
+        folder.write(DOUBTS, f"{describe_doubts(labels.doubts)}\n".encode(errors="backslashreplace"))
+        folder.finish()
