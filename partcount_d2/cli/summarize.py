@@ -9,6 +9,9 @@ from .common import Dots, Exhaustive, Images, Objects, Parts
 
 ObjectsCsv = Annotated[Path, typer.Argument(help="The objects.csv that `partcount predict` wrote.")]
 
+# Such rows come from `predict --min-score`, and most of them are false.
+_WEAK_SCORE = 0.2
+
 
 def note(text: str) -> None:
     typer.echo(f"note: {text}", err=True)
@@ -55,6 +58,8 @@ def summarize(
         labelled = read_labelled_plots(tune, options, table, plots.counted, note)
         untuned, settings = settings, tuning.tune(labelled, method, beta, min_score)
         typer.echo(tuning.describe_tuning(labelled, untuned, settings))
+    elif min_score is None and any(obj.score < _WEAK_SCORE for obj in table.objects.values()):
+        note(f"Detections that score under {_WEAK_SCORE} are in the means. --min-score or --tune leaves them out.")
     means = plot_means(table.objects.values(), plots.counted, settings, plots.failed.values())
     write_results(out.parent, {out.name: means_csv(means, method)})
     typer.echo(f"{describe_means(means, settings)} Results: {out}")

@@ -21,6 +21,9 @@ def margin_of_error(counts: np.ndarray, scores: np.ndarray, photos: list[str], s
     n = len(names)
     if n < 2:
         return None
+    # Sorted once, so that the medians find each batch in order.
+    order = np.lexsort((scores, counts))
+    counts, scores, photo_of = counts[order], scores[order], photo_of[order]
     rng, estimates = np.random.default_rng(0), []
     step = max(1, _CELLS_AT_ONCE // len(counts))
     for done in range(0, _RESAMPLES, step):

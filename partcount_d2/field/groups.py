@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..user_tables import read_table
+from .columns import one_spelling, require
 from .notes import Note, note_all
-from .objects_table import ObjectsTable, require
+from .objects_table import ObjectsTable
 from .photo_names import PhotoNames
 
 
@@ -64,6 +65,10 @@ def _photos_without_objects(table: ObjectsTable, note: Note) -> tuple[dict[str, 
 
 def _read_groups(path: Path, photos: list[str], note: Note) -> dict[str, str]:
     rows, names = read_table(path, ["photo", "group"]), PhotoNames(photos)
+    rows["group"] = one_spelling(rows["group"])
+    # Case can tell genotypes apart, such as Aa and AA, so these are not joined.
+    cases = rows["group"][rows["group"] != one_spelling(rows["group"], any_case=True)]
+    note_all(note, f"These groups of {path} differ from another only in case, and are kept apart", list(cases.unique()))
     given: dict[str, str] = {}
     unknown = []
     for line, typed, group in rows[rows["group"] != ""].itertuples():

@@ -6,10 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError
-from ..user_tables import read_table
+from ..user_tables import parse_numbers, read_table
+from .columns import object_numbers, one_spelling, require, require_counts
 from .line_fit import View
 from .notes import Note, note_all
-from .objects_table import ObjectsTable, require, require_counts
+from .objects_table import ObjectsTable
 from .photo_names import PhotoNames
 
 
@@ -46,13 +47,13 @@ def _read_rows(path: Path) -> pd.DataFrame:
     """photo, object, actual and bunch, of the rows that have a count."""
     rows = read_table(path, ["photo", "object", "actual"], ["bunch"], numbers=["actual"])
     require_counts(path, rows["actual"].dropna())
-    rows["bunch"] = rows["bunch"].str.casefold() if "bunch" in rows else ""
+    rows["bunch"] = one_spelling(rows["bunch"], any_case=True) if "bunch" in rows else ""
     # A bunch was counted once, so its count may stand on one of its rows only.
     of_bunch = rows["actual"].groupby(rows["bunch"]).transform("first").where(rows["bunch"] != "", rows["actual"])
     agrees = rows["actual"].isna() | (rows["actual"] == of_bunch)
     require(path, rows["actual"], agrees, "the same for all views of a bunch. Give each bunch a name of its own")
     rows = rows.assign(actual=of_bunch).dropna(subset="actual")
     # Overlays write an object's number as #3.
-    numbers = rows["object"].str.extract(r"^[#']?\s*([0-9]{1,9})(?:[.,]0+)?$", expand=False)
-    require(path, rows["object"], numbers.notna(), "the object's number")
-    return rows.assign(object=numbers.astype(int))
+    numbers = parse_numbers(path, rows.index.tolist(), {"object": rows["object"].str.lstrip("# ").tolist()}, "")
+    rows = rows.assign(**numbers)
+    return rows.assign(object=object_numbers(path, rows["object"]))

@@ -39,6 +39,9 @@ def _true_counts(
             f"{source}: none of its photos, such as {counted[0].path.name}, is in {table.path}. "
             "Run `partcount predict` on the labelled photos and the others together."
         )
+    for photo, name in zip(counted, names, strict=True):
+        if name and not photo.width:
+            raise InputError(f"{source}: {photo.path.name} was not found, so its frame is unknown. Give --images.")
     missing = [photo.path.name for photo, name in zip(counted, names, strict=True) if name is None]
     note_all(note, f"These labelled photos are not in {table.path}, and are left out of the tuning", missing)
     classes = _table_classes(labels, {obj.category for obj in table.objects.values()})

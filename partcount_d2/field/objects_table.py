@@ -7,9 +7,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..user_tables import read_table
+from .columns import object_numbers, one_spelling, require, require_counts
 from .plot_means import CountedObject
 
-_MAX_COUNT = 1_000_000
 _COLUMNS = ("photo", "group", "object", "class", "score", "at_edge", "count")
 _AT_EDGE = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 
@@ -23,9 +23,9 @@ class ObjectsTable:
 
 def read_objects(path: Path) -> ObjectsTable:
     table = read_table(path, _COLUMNS, ["actual"], numbers=["object", "score", "count", "actual"])
+    table["group"], table["class"] = one_spelling(table["group"]), one_spelling(table["class"], any_case=True)
     require(path, table["photo"], table["photo"] != "", "a photo's name")
-    numbers = table["object"]
-    require(path, numbers, numbers.between(0, _MAX_COUNT) & (numbers % 1 == 0), "the object's number")
+    numbers = object_numbers(path, table["object"])
     require(path, table["score"], table["score"].between(0, 1), "a number from 0 to 1")
     require_counts(path, table["count"])
     at_edge = table["at_edge"].str.casefold().str.replace(r"[.,]0+$", "", regex=True).map(_AT_EDGE)
@@ -37,7 +37,7 @@ def read_objects(path: Path) -> ObjectsTable:
     shared = table.groupby("photo")["group"].transform("nunique") > 1
     photos = table["photo"].mask(shared, table["group"] + "/" + table["photo"])
     objects: dict[tuple[str, int], CountedObject] = {}
-    columns = (photos, numbers.astype(int), table["class"], table["count"], table["score"], at_edge, actual)
+    columns = (photos, numbers, table["class"], table["count"], table["score"], at_edge, actual)
     for line, photo, number, category, count, score, cut, total in zip(
         table.index, *(column.tolist() for column in columns), strict=True
     ):
@@ -48,16 +48,3 @@ def read_objects(path: Path) -> ObjectsTable:
             )
         objects[photo, number] = CountedObject(photo, category, count, score, cut, None if pd.isna(total) else total)
     return ObjectsTable(path, objects, dict(zip(photos.tolist(), table["group"].tolist(), strict=True)))
-
-
-def require_counts(path: Path, column: pd.Series) -> None:
-    require(path, column, column.between(0, _MAX_COUNT), f"a number from 0 to {_MAX_COUNT}")
-
-
-def require(path: Path, column: pd.Series, valid: pd.Series, wanted: str) -> None:
-    """Names the first line of `column` that is not valid."""
-    if not valid.all():
-        line = valid.idxmin()
-        value = column[line]
-        shown = "empty" if pd.isna(value) or value == "" else repr(value) if isinstance(value, str) else f"{value:g}"
-        raise InputError(f"{path}: line {line}: {column.name} is {shown}, but must be {wanted}.")
