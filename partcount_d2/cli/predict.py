@@ -8,7 +8,7 @@ import typer
 
 from ..errors import InputError
 from ..inference.model_folder import DEFAULT_MODEL
-from ..labels.options import LabelOptions
+from ..labels.options import NO_OPTIONS, LabelOptions
 from .common import Device, Dots, Exhaustive, Images, MinScore, Model, Objects, Parts, progress_bar
 
 
@@ -35,7 +35,7 @@ def predict(
     atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", module="PIL")  # they name no photo, and a photo that fails gets its own message
     label_options = LabelOptions(images, dots, objects, parts, exhaustive)
-    if boxes is None and label_options != LabelOptions():
+    if boxes is None and label_options != NO_OPTIONS:
         raise InputError("--images, --dots, --object, --part and --not-exhaustive describe labels: add --boxes LABELS")
     if boxes is not None and min_score is not None:
         raise InputError("--min-score is for the detector, which --boxes skips: leave out one of them")

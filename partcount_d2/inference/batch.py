@@ -16,7 +16,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..labels.model import Photo
-from ..labels.options import LabelOptions
+from ..labels.options import NO_OPTIONS, LabelOptions
 from ..photos import PHOTO_SUFFIXES, read_photo, require_labelled_size
 from .inputs import find_photos, root_of
 from .model_folder import DEFAULT_MODEL, ModelInfo
@@ -46,7 +46,7 @@ def count_photos(
     min_score: float | None = None,
     device: str = "cpu",
     boxes: _Path | None = None,
-    label_options: LabelOptions | None = None,
+    label_options: LabelOptions = NO_OPTIONS,
     calibration: _Path | None = None,
     report: bool = True,
     title: str | None = None,
@@ -69,7 +69,7 @@ def count_photos(
     if boxes is not None:
         from .given_boxes import given_boxes
 
-        given = given_boxes(photos, Path(boxes), label_options or LabelOptions(), categories)
+        given = given_boxes(photos, Path(boxes), label_options, categories)
     if calibration is not None:
         from ..field.calibration import read_calibration
 

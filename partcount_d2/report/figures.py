@@ -6,6 +6,10 @@ from ..metrics.summary import Figures
 
 
 def describe(figures: Figures) -> str:
+    return "\n".join(f"{name:<15}{line}" for name, line in figure_lines(figures).items())
+
+
+def figure_lines(figures: Figures) -> dict[str, str]:
     box, count, parts = figures["bbox"], figures["count"], figures["parts"]
     lines = {
         "Boxes": f"AP {_share(box['AP'])}, AP50 {_share(box['AP50'])}, precision {_share(box['precision'])}, "
@@ -18,7 +22,7 @@ def describe(figures: Figures) -> str:
     if "interval" in figures:
         interval = figures["interval"]
         lines["Intervals"] = f"cover {_share(interval['coverage'])}, {interval['width']:.1f} parts wide on average"
-    return "\n".join(f"{name:<15}{line}" for name, line in lines.items())
+    return lines
 
 
 def _errors(count: dict[str, float]) -> str:

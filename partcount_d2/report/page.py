@@ -19,7 +19,7 @@ from ..inference.tables import PhotoResult
 from ..labels.model import Category, Labels, Photo
 from ..metrics.summary import Figures
 from ..photos import read_labelled_photo
-from .figures import describe
+from .figures import figure_lines
 from .page_data import counted_objects, photo_record
 from .pictures import ENDINGS, photo_files, photo_key
 
@@ -92,7 +92,7 @@ class Report:
         pieces = templates.get_template("report.html").generate(
             title=title,
             facts={**facts, "Date": date.today().isoformat()},
-            figures=[line.split("  ", 1) for line in describe(figures).splitlines()] if figures else [],
+            figures=figure_lines(figures) if figures else {},
             weighted=Settings().method.uses_scores and Settings().beta > 0,
             mean_coverage=f"{COVERAGE:.0%}",
             version=__version__,

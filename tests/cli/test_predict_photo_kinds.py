@@ -60,6 +60,7 @@ def test_the_same_pixels_give_the_same_total(rows, name):
     assert int(rows[name]["parts"]) == int(rows["plain.jpg"]["parts"]) > 0
 
 
+# Grey passes on this photo, but not on every photo: docs/counting.md has the figures.
 @pytest.mark.parametrize("name", OTHER_PIXELS)
 def test_other_pixels_give_a_total_within_8_percent(rows, name):
     assert int(rows[name]["parts"]) == pytest.approx(int(rows["plain.jpg"]["parts"]), rel=0.08)

@@ -1,6 +1,6 @@
 // The top of the page: totals, failed photos, accuracy against labels, and a row for each group.
 
-const GROUPS_PER_PAGE = 20;
+const GROUPS_PER_PAGE = 12;
 const MAX_BINS = 40;
 const MAX_POINTS = 2000;
 
