@@ -5,10 +5,15 @@ import sys
 import typer
 
 from ..errors import InputError
+from .calibrate import calibrate
+from .check import check
+from .convert import convert
 from .demo import demo
 from .evaluate import evaluate
 from .export import export
 from .predict import predict
+from .summarize import summarize
+from .train import train
 
 app = typer.Typer(
     help="Find the objects in field photos and count the parts of each.",
@@ -16,7 +21,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (predict, evaluate, export, demo):
+for command in (predict, summarize, calibrate, check, convert, train, evaluate, export, demo):
     app.command()(command)
 
 
