@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, NonNegativeFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, ValidationError
 
 from ..errors import InputError, first_problem
 from ..labels.model import Category
@@ -44,6 +44,7 @@ class ModelInfo(_Versioned):
     score_threshold: float = Field(ge=0, le=1)
     candidate_threshold: float = Field(ge=0, le=1)  # the weakest detection that AP counts
     detector_size: PositiveInt
+    tile_size: NonNegativeInt = 0  # see `tiling.detector_scale`
     crop_size: tuple[PositiveInt, PositiveInt]
     crop_margin: NonNegativeFloat
     shares_parts: bool
