@@ -26,6 +26,7 @@ _LINES_ABOVE_HEADER = 50
 _NO_VALUE = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 _GUARD = re.compile(r"^'(?=\s*[-=+@])")
+_PLAIN_DECIMAL = re.compile(r"\d{1,15}\.(\d{1,2}|\d{4,})", re.ASCII)
 _NUMBERS = {
     mark: re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([{grouping} '\u2019]\d{{3}})+)([{mark}]\d*)?(e[-+]?\d+)?", re.I)
     for mark, grouping in (".,", ",.")
@@ -201,6 +202,8 @@ def _readings(cell: Cell) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     if not isinstance(cell, str):
         return dict.fromkeys(_NUMBERS, cell)
+    if _PLAIN_DECIMAL.fullmatch(cell):  # most are, and this is several times as fast
+        return {".": float(cell)}
     text = unicodedata.normalize("NFKC", cell).lstrip("'").replace("\u2212", "-")
     if text.casefold() in _NO_VALUE:
         return dict.fromkeys(_NUMBERS, math.nan)

@@ -20,8 +20,12 @@ def read_text(path: Path) -> str:
     """A byte order mark decides. Without one, Excel and Notepad write the computer's own code page."""
     from bs4 import UnicodeDammit
 
-    encodings = ["utf-8", locale.getencoding(), "cp1252", "latin-1"]
-    return UnicodeDammit(read_bytes(path) or b"\n", user_encodings=encodings).unicode_markup or ""
+    return (
+        UnicodeDammit(
+            read_bytes(path) or b"\n", user_encodings=["utf-8", locale.getencoding(), "cp1252"]
+        ).unicode_markup
+        or ""
+    )
 
 
 def read_json(path: Path) -> Any:

@@ -5,13 +5,15 @@ import typer
 
 from .common import Dots, Exhaustive, Images, LabelsPath, Objects, Parts, progress_bar
 
-_PLACES_SHOWN = 3
+_PLACES_SHOWN = 5
 
 
 def check(
     labels: LabelsPath,
     out: Annotated[Path, typer.Option(help="The folder for the drawings.")] = Path("label_check"),
-    draw: Annotated[bool, typer.Option(help="Draw the labels on their photos.")] = True,
+    draw: Annotated[
+        bool, typer.Option(help="Draw the labels on their photos. Without, all doubts are printed.")
+    ] = True,
     images: Images = None,
     dots: Dots = None,
     objects: Objects = None,
@@ -20,16 +22,17 @@ def check(
 ) -> None:
     """Show how labels are understood and what is doubtful in them, and draw them."""
     from ..inference.output_folder import OVERLAYS
-    from ..labels.checking import DOUBTS, check_photos
+    from ..labels.checking import check_photos
     from ..labels.description import describe_doubts, describe_labels
-    from ..labels.doubts import Doubt
+    from ..labels.doubts import DOUBTS_FILE, Doubt
     from ..labels.reading import LabelOptions, read_labels_quietly
 
     read = read_labels_quietly(labels, LabelOptions(images, dots, objects, parts, exhaustive))
+    most_places = _PLACES_SHOWN if draw else None
     draw = draw and read.doubts.total(Doubt.MISSING_PHOTO) < len(read.photos)
     check_photos(read, out if draw else None, lambda photos: progress_bar(photos, len(photos), "Checking"))
-    typer.echo(f"{describe_labels(read)}\n\n{describe_doubts(read.doubts, _PLACES_SHOWN if draw else None)}")
+    typer.echo(f"{describe_labels(read)}\n\n{describe_doubts(read.doubts, most_places)}")
     if draw:
-        typer.echo(f"\nLook at the drawings in {out / OVERLAYS}. All doubts are listed in {out / DOUBTS}.")
+        typer.echo(f"\nLook at the drawings in {out / OVERLAYS}. All doubts are listed in {out / DOUBTS_FILE}.")
     failed = {Doubt.MISSING_PHOTO, Doubt.UNREADABLE_PHOTO, Doubt.WRONG_SIZE} & set(read.doubts.kinds())
     raise typer.Exit(1 if failed else 0)

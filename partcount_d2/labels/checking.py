@@ -9,11 +9,10 @@ from ..inference.output_folder import OVERLAYS, OutputFolder
 from ..photos import read_photo
 from ..report.overlay import overlay_jpeg
 from .description import describe_doubts
-from .doubts import Doubt
+from .doubts import DOUBTS_FILE, Doubt
 from .model import Labels, Photo
 from .placing import photo_size
 
-DOUBTS = "doubts.txt"
 _Named = tuple[str, Photo]
 
 
@@ -21,7 +20,7 @@ def check_photos(labels: Labels, out: Path | None, progress: Callable[[list[_Nam
     """Adds to the labels' doubts. `out` gets the drawings, and all the doubts in full."""
     photos = [photo for photo in labels.photos if photo.path.is_file() and photo.width]
     names = [f"{OVERLAYS}/{name}.jpg" for name in name_photos([photo.path for photo in photos])]
-    folder = OutputFolder(out, [*names, DOUBTS]) if out else None
+    folder = OutputFolder(out, [*names, DOUBTS_FILE]) if out else None
     for name, photo in progress(list(zip(names, photos, strict=True))):
         try:
             pixels = read_photo(photo.path) if folder else None
@@ -34,5 +33,5 @@ def check_photos(labels: Labels, out: Path | None, progress: Callable[[list[_Nam
         if folder and pixels is not None:
             folder.write(name, overlay_jpeg(pixels, photo.objects, photo.stray_parts))
     if folder:
-        folder.write(DOUBTS, f"{describe_doubts(labels.doubts)}\n".encode(errors="backslashreplace"))
+        folder.write(DOUBTS_FILE, f"{describe_doubts(labels.doubts)}\n".encode(errors="backslashreplace"))
         folder.finish()

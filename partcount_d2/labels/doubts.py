@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
 
+DOUBTS_FILE = "doubts.txt"  # where `partcount check` lists them
+
 
 class Doubt(Enum):
     """The value heads the list of places."""

@@ -11,7 +11,7 @@ from ..errors import InputError, first_problem
 from ..inference.output_folder import REPORT_PICTURE, holds_overlays
 from ..user_tables import has_columns
 from ..user_text import read_json, read_text, read_xml
-from .doubts import Doubt, Doubts
+from .doubts import DOUBTS_FILE, Doubt, Doubts
 from .formats import coco, cvat, dots_table, label_studio, labelme, paper_csv, via, voc, yolo
 from .markup import Document
 
@@ -51,6 +51,8 @@ def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Docume
         raise InputError(f"{path}: not a label file of a known format. {_KNOWN}.")
     if dots is not None:
         table = _explained(dots, lambda: _read_table(dots, doubts))[1] or dots_table.read(dots)
+        if not table.markups:
+            raise InputError(f"{dots}: holds no dots")
         if any(shape.box for markup in table.markups for shape in markup.shapes):
             raise InputError(f"{dots}: holds boxes, but --dots takes only dots: photo,x,y")
         table.adds_dots = True
@@ -63,7 +65,7 @@ def _read_folder(
 ) -> list[Document]:
     found: dict[str, list[tuple[Path, Document]]] = {}
     for path in filter(None, walk(folder, _SUFFIXES)):
-        if path.name in yolo.NAME_LISTS or (dots and dots.exists() and path.samefile(dots)):
+        if path.name in (*yolo.NAME_LISTS, DOUBTS_FILE) or (dots and dots.exists() and path.samefile(dots)):
             continue
         kind, document = _read_file(path, names, doubts)
         if document:
@@ -111,7 +113,7 @@ def _read_file(path: Path, names: Callable[[Path], dict[int, str]], doubts: Doub
 def _read_table(path: Path, doubts: Doubts) -> _Found:
     if has_columns(path, via.COLUMNS):
         return "VIA", via.read_csv(path, doubts)
-    if has_columns(path, dots_table.COLUMNS):
+    if dots_table.recognises(path):
         return _DOTS, dots_table.read(path)
     return "the paper's CSV", paper_csv.read(path)
 

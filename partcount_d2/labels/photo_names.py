@@ -23,7 +23,7 @@ _MOST_FILES = 300_000
 
 
 def _parts(name: str | Path) -> list[str]:
-    return unicodedata.normalize("NFC", str(name)).casefold().replace("\\", "/").split("/")
+    return unicodedata.normalize("NFKC", str(name)).casefold().replace("\\", "/").split("/")
 
 
 def _stem(file_name: str) -> str:
@@ -73,13 +73,14 @@ def only_match(paths: list[Path], name: str, source: Path) -> Path | None:
 
 
 def is_namesake(found: Path, name: str) -> bool:
-    """Cameras repeat their file names: plot1/a.jpg is no stand-in for plot2/a.jpg where plot2/ lies beside plot1/."""
-    folders, found = PureWindowsPath(name).parts[:-1], found.absolute()
+    """Cameras repeat their file names: plot1/a.jpg is no stand-in for plot2/a.jpg if a plot2/ with photos is there."""
+    written, found = PureWindowsPath(name), found.absolute()
+    folders = written.parts[bool(written.anchor) : -1]
     shared = _shared_tail(_parts("/".join(folders)), _parts(found)[:-1])
     if shared >= min(len(folders), len(found.parents) - 1) or folders[-1 - shared] == "..":
         return False
-    named = folders[-1 - shared]
-    return "\\" not in named and os.path.isdir(found.parents[shared + 1] / named)  # a root is spelt with a backslash
+    named = found.parents[shared + 1].joinpath(*folders[-1 - shared :])
+    return any(walk(named, PHOTO_SUFFIXES)) and not found.is_relative_to(named)
 
 
 class PhotoFinder:
@@ -91,34 +92,37 @@ class PhotoFinder:
 
     def stated(self, markup: Markup) -> Path:
         """Where the file says that the photo is."""
-        return (self._images or markup.source.parent / markup.folder) / markup.name.strip().replace("\\", "/")
+        return self._start(markup) / markup.name.strip().replace("\\", "/")
 
     def find(self, markup: Markup) -> Path | None:
         stated, own_stem = self.stated(markup), markup.source.stem
+        if not markup.named_like_source:
+            return stated if os.path.isfile(stated) else self._search(markup.name, markup)
         # Users rename a photo and its label file together, which leaves the old name inside.
-        renamed = markup.named_like_source and _stem(_parts(markup.name)[-1]) != _stem(_parts(own_stem)[-1])
+        renamed = _stem(_parts(markup.name)[-1]) != _stem(_parts(own_stem)[-1])
         if not renamed and os.path.isfile(stated):
             return stated
-        if markup.named_like_source:
-            if len(beside := self._photos_in(self._images or markup.source.parent).matches(own_stem)) == 1:
-                return beside[0]
-            if os.path.isfile(stated):
-                return stated
-        if paths := self._index.matches(markup.name):
-            if len(paths) > 1 and len(_parts(markup.name)) == 1:
-                paths = self._index.matches(self._mirrored(markup.source.with_name("_"))[:-1] + markup.name)
-            found = only_match(paths, markup.name, markup.source)
-            return found if found and not is_namesake(found, markup.name) else None
-        if markup.named_like_source:
-            return only_match(
-                self._index.matches(self._mirrored(markup.source.with_suffix(""))), own_stem, markup.source
-            )
-        return None
+        if len(beside := self._photos_in(self._start(markup)).matches(own_stem)) == 1:
+            return beside[0]
+        if os.path.isfile(stated):
+            return stated
+        # The photo of train/labels/a.txt is in train/images/, and that of labels/train/a.txt in images/train/.
+        folders = ["images" if name.casefold() in _LABEL_FOLDERS else name for name in self._sub_folder(markup).parts]
+        names = [own_stem] * renamed + [markup.name]
+        return next(filter(None, (self._search("/".join([*folders, name]), markup) for name in names)), None)
 
-    @staticmethod
-    def _mirrored(path: Path) -> str:
-        """Where the photo of train/labels/a or labels/train/a would be."""
-        return "/".join("images" if part in _LABEL_FOLDERS else part for part in _parts(path.absolute()))
+    def _sub_folder(self, markup: Markup) -> Path:
+        return markup.source.parent.relative_to(self._top)
+
+    def _start(self, markup: Markup) -> Path:
+        if self._images is None:
+            return markup.source.parent / markup.folder
+        mirrored = self._images / self._sub_folder(markup)
+        return mirrored if markup.named_like_source and mirrored.is_dir() else self._images
+
+    def _search(self, name: str, markup: Markup) -> Path | None:
+        found = only_match(self._index.matches(name), name, markup.source)
+        return None if found is None or is_namesake(found, name) else found
 
     def _photos_in(self, folder: Path) -> NameIndex:
         if folder not in self._beside:

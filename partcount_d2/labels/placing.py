@@ -1,6 +1,7 @@
 """Joins what the label files say into one markup per photo, with the photo's path and size."""
 
 import os
+import re
 from pathlib import Path
 
 from PIL import ExifTags, Image
@@ -16,6 +17,8 @@ def place_markups(documents: list[Document], finder: PhotoFinder, doubts: Doubts
     markups = [markup for document in documents if not document.adds_dots for markup in document.markups]
     placed: dict[str, tuple[Path, Markup]] = {}
     for markup in markups:
+        if not markup.name.strip() or re.search(r"[\x00-\x1f]", markup.name):
+            raise InputError(f"{markup.source}: {markup.name!r} is not the name of a photo")
         stated, found = finder.stated(markup), finder.find(markup)
         if found is None:
             doubts.add(Doubt.MISSING_PHOTO, stated)

@@ -33,87 +33,104 @@ class Roles:
 
 
 class _Census:
-    """How often each label is used, and how it is spelt."""
+    """How often each label is used, how it is spelt, and what the files declare of it."""
 
-    def __init__(self, markups: list[Markup]) -> None:
-        uses = Counter((s.label, s.box is None, len(s.dots or ())) for markup in markups for s in markup.shapes)
+    def __init__(self, documents: list[Document], markups: list[Markup], source: Path) -> None:
+        self._source = source
         self.areas: Counter[str] = Counter()
         self.dots: Counter[str] = Counter()
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        uses = Counter((s.label, s.box is None, len(s.dots or ())) for markup in markups for s in markup.shapes)
         for (label, is_dots, dots), times in uses.items():
             (self.dots if is_dots else self.areas)[label_key(label)] += times * (dots if is_dots else 1)
             self._spellings[label_key(label)][" ".join(label.split())] += times
         del self.dots[STRAY_LABEL]
+        self.has_unnamed_dots = "" in self.dots or any(dots and not is_dots for _, is_dots, dots in uses)
+
+        self.declared: dict[str, tuple[int | str, str]] = {}  # a class's id and name
+        self.part_names: dict[str, str] = {}
+        for document in documents:
+            for id_, category in document.classes:
+                self.declared.setdefault(label_key(category.name), (id_, " ".join(category.name.split())))
+            self.part_names |= {label_key(c.name): c.part for _, c in document.classes if c.part} | document.part_names
 
     def name(self, key: str) -> str:
-        """The commonest spelling, or among equals the one in lower case."""
+        """As declared, or else the commonest spelling, and among equals the one in lower case."""
+        if key in self.declared:
+            return self.declared[key][1]
         return max(self._spellings[key].items(), key=lambda pair: pair[::-1])[0]
 
-    def __str__(self) -> str:
+    def refusal(self, problem: str) -> InputError:
         uses = [(times, key, "box" if times == 1 else "boxes") for key, times in self.areas.items()]
         uses += [(times, key, "dot" if times == 1 else "dots") for key, times in self.dots.items()]
         listed = [f"{self.name(key)!r} ({times} {kind})" for times, key, kind in sorted(uses, reverse=True)]
-        return ", ".join(listed[:_LABELS_SHOWN]) + (", ..." if len(listed) > _LABELS_SHOWN else "") or "none"
+        shown = ", ".join(listed[:_LABELS_SHOWN]) + (", ..." if len(listed) > _LABELS_SHOWN else "")
+        return InputError(f"{self._source}: {problem}. Its labels are {shown or 'none'}.")
 
 
 def decide_roles(documents: list[Document], markups: list[Markup], options: LabelOptions, source: Path) -> Roles:
-    census = _Census(markups)
-    declared = {label_key(c.name): (id_, c) for document in documents[::-1] for id_, c in document.classes}
-    part_names = {key: category.part for key, (_, category) in declared.items() if category.part}
-    part_names |= {key: part for document in documents for key, part in document.part_names.items()}
-    objects, parts = ({label_key(name): name.strip() for name in o or ()} for o in (options.objects, options.parts))
-
-    def refuse(problem: str) -> InputError:
-        return InputError(f"{source}: {problem}. Its labels are {census}.")
-
-    # Where the file names nothing, an option's one value is the name.
-    if len(objects) == 1 and set(census.areas) == {""}:
-        objects = {"": next(iter(objects.values()))}
-    unnamed_dots = "" in census.dots or any(s.box and s.dots for markup in markups for s in markup.shapes)
-    known_parts = {*census.areas, *census.dots, *map(label_key, part_names.values())}
-    if unknown := [name for key, name in objects.items() if key not in census.areas and key not in declared]:
-        raise refuse(f"no box has the label {unknown[0]!r} that --object names")
-    unknown = [name for key, name in parts.items() if key not in known_parts]
-    if unknown and not (unnamed_dots and len(parts) == 1):
-        raise refuse(f"nothing has the label {unknown[0]!r} that --part names")
-
-    part_areas = {key for key in parts or map(label_key, part_names.values()) if key in census.areas} - set(objects)
-    part_areas -= set(part_names)
-    if set(census.areas) == part_areas & set(census.dots):  # one label for the boxes and the dots
-        part_areas = set()
+    census = _Census(documents, markups, source)
+    objects, parts = _chosen_labels(census, options)
     part_dots = {key for key in census.dots if not parts or key in parts or not key}
-    only_dots = set(census.dots) - set(census.areas)
-    keys = [key for key in (*declared, *sorted(set(census.areas) - set(declared))) if key not in part_areas | only_dots]
-    keys = [key for key in keys if key in objects] if objects else keys
-    # Our own COCO files hold only objects, each with its parts.
-    settled = objects or (declared and any(s.count is not None for markup in markups for s in markup.shapes))
-    if not settled and len(keys) > 1 and (inner := _mostly_inside_others(markups, census, set(keys) - set(part_names))):
-        raise refuse(
-            f"the boxes labelled {census.name(inner)!r} lie inside others. Say which label marks the objects and "
-            "which their parts, with --object NAME and --part NAME"
-        )
+    part_areas = {key for key in parts or map(label_key, census.part_names.values()) if key in census.areas}
+    part_areas -= {*objects, *census.part_names}
+    if set(census.areas) == part_areas & part_dots:  # one label for the boxes and the dots
+        part_areas = set()
+    keys = _class_labels(census, markups, set(objects), part_areas)
 
     held = _parts_held(markups, keys, part_dots, part_areas)
-    part_of = {key: max(held[key], key=held[key].__getitem__) for key in keys if held[key]}
+    part_of = {key: counts.most_common(1)[0][0] for key, counts in held.items() if counts}
     in_use = {part for counts in held.values() for part in counts}
-    paired = in_use == set(part_of.values())
-    if not paired and not parts and len(in_use - {""}) > 1 and not _are_keypoints(markups):
-        raise refuse("its objects hold dots of several labels. Say which mark the parts, with --part NAME")
+    one_each = in_use == set(part_of.values())
+    pooled = not one_each and len(in_use - {""}) > 1
+    if pooled and not parts and not _are_keypoints(markups):
+        raise census.refusal("its objects hold dots of several labels. Say which mark the parts, with --part NAME")
 
-    def category(key: str) -> Category:
-        name = " ".join(declared[key][1].name.split()) if key in declared else census.name(key)
-        drawn = census.name(part_of[key]) if key in part_of and len(in_use - {""}) <= len(keys) else None
-        part = part_names.get(key) or drawn or next(iter(parts.values()), None)
-        return Category(name or objects.get("", _UNNAMED_OBJECT), None if part == UNNAMED_PART else part)
-
-    ids: list[int | str] = [declared[key][0] for key in keys if key in declared]
+    categories = []
+    for key in keys:
+        drawn = census.name(part_of[key]) if key in part_of and not pooled else None
+        part = census.part_names.get(key) or drawn or next(iter(parts.values()), None)
+        name = census.name(key) or objects.get("", _UNNAMED_OBJECT)
+        categories.append(Category(name, None if part == UNNAMED_PART else part))
+    ids = [census.declared[key][0] for key in keys if key in census.declared]
     classes = {key: index for index, key in enumerate(keys)}
     classes_of_part = {
         part: frozenset(classes[key] for key in keys if part_of.get(key, part) == part)
-        for part in (in_use if paired and len(in_use) > 1 else ())
+        for part in (in_use if one_each and len(in_use) > 1 else ())
     }
     ids = ids if len(set(ids)) == len(keys) else list(range(1, len(keys) + 1))
-    return Roles(list(map(category, keys)), ids, classes, part_areas, part_dots, classes_of_part)
+    return Roles(categories, ids, classes, part_areas, part_dots, classes_of_part)
+
+
+def _chosen_labels(census: _Census, options: LabelOptions) -> tuple[dict[str, str], dict[str, str]]:
+    """What --object and --part name, by key. For shapes that have no label, an option's one value is their name."""
+    objects, parts = ({label_key(name): name.strip() for name in o or ()} for o in (options.objects, options.parts))
+    if len(objects) == 1 and set(census.areas) == {""}:
+        objects = {"": next(iter(objects.values()))}
+    if unknown := [name for key, name in objects.items() if key not in {*census.areas, *census.declared}]:
+        raise census.refusal(f"no box has the label {unknown[0]!r} that --object names")
+    known = {*census.areas, *census.dots, *map(label_key, census.part_names.values())}
+    unknown = [name for key, name in parts.items() if key not in known]
+    if unknown and not (census.has_unnamed_dots and len(parts) == 1):
+        raise census.refusal(f"nothing has the label {unknown[0]!r} that --part names")
+    return objects, parts
+
+
+def _class_labels(census: _Census, markups: list[Markup], chosen: set[str], part_areas: set[str]) -> list[str]:
+    """In the declared order, and then by name, so that two files agree."""
+    others = part_areas | (set(census.dots) - set(census.areas))
+    keys = [key for key in (*census.declared, *sorted(set(census.areas) - set(census.declared))) if key not in others]
+    if chosen:
+        return [key for key in keys if key in chosen]
+    # A COCO file with counts is one of ours, which holds only objects.
+    if len(keys) < 2 or (census.declared and any(s.count is not None for markup in markups for s in markup.shapes)):
+        return keys
+    if (inner := _mostly_inside_others(markups, census, set(keys) - set(census.part_names))) is not None:
+        raise census.refusal(
+            f"the boxes labelled {census.name(inner)!r} lie inside others. Say which label marks the objects and "
+            "which their parts, with --object NAME and --part NAME"
+        )
+    return keys
 
 
 def _areas(markup: Markup) -> tuple[list[Shape], np.ndarray]:

@@ -20,3 +20,11 @@ def test_missing_photos_are_named_and_images_finds_them(partcount, scenes, train
     status, _, errors = partcount("evaluate", labels, "--model", trained_model)
     assert (status, "synthetic_100.jpg" in errors) == (2, True)
     assert partcount("evaluate", labels, "--model", trained_model, "--images", scenes["val"].parent)[0] == 0
+
+
+def test_other_formats_and_the_readers_options(partcount, scenes, tmp_path):
+    partcount("convert", scenes["val"], "--to", "labelme", "--out", tmp_path)
+    figures = [partcount("evaluate", labels, "--json")[:2] for labels in (scenes["val"], tmp_path)]
+    assert figures[0] == figures[1]
+    status, _, errors = partcount("evaluate", tmp_path, "--object", "ear")
+    assert (status, "'cluster'" in errors) == (2, True)

@@ -1,5 +1,6 @@
 """The paper's CSV, with no header: `photo,class,x1,y1,x2,y2` for a box, and `photo,class,x,y` for a dot."""
 
+import math
 import re
 from itertools import islice
 from pathlib import Path
@@ -19,11 +20,15 @@ def read(path: Path) -> Document | None:
         for _, cells in islice(sheet.rows, _LINES_TO_LOOK_AT):
             if len(cells) < 4 or _is_header(cells):
                 continue
-            if len(cells) in (4, 6) and all(map(is_number, cells[2:])):
+            if len(cells) in (4, 6) and sum(map(is_number, cells[2:])) >= len(cells) - 2 - _is_photo(cells[0]):
                 rows = [row for row in read_sheets(path)[index].rows if not _is_header(row[1])]
                 return _document(path, rows, sheet.separator)
             break
     return None
+
+
+def _is_photo(cell: Cell) -> bool:
+    return str(cell).lower().endswith(tuple(PHOTO_SUFFIXES))
 
 
 def _is_header(cells: list[Cell]) -> bool:
@@ -35,10 +40,13 @@ def _is_header(cells: list[Cell]) -> bool:
 def _document(path: Path, rows: list[Row], separator: str) -> Document:
     markups: dict[str, Markup] = {}
     drawn = []
+    with_suffixes = 2 * sum(_is_photo(cells[0]) for _, cells in rows) > len(rows)
     for line, cells in rows:
         name = cell_text(cells[0])
-        if len(cells) < 4 and not markups and Path(name).suffix.lower() not in PHOTO_SUFFIXES:
+        if len(cells) < 4 and not markups and not _is_photo(name):
             continue  # a title
+        if with_suffixes and not _is_photo(name):
+            raise ValueError(f"line {line}: {name!r} is not the name of a photo. Remove the line")
         if not name or len(cells) not in (1, 4, 6):
             raise ValueError(f"line {line} is neither photo,class,x,y nor photo,class,x1,y1,x2,y2")
         if name not in markups:
@@ -50,7 +58,7 @@ def _document(path: Path, rows: list[Row], separator: str) -> Document:
     values = iter(parse_numbers(path, lines, columns, separator)["a coordinate"])
     for line, markup, label, cells in drawn:
         x, y, *corner = coordinates = list(islice(values, len(cells)))
-        if any(value != value for value in coordinates):
+        if any(map(math.isnan, coordinates)):
             raise ValueError(f"line {line}: a coordinate is missing")
         markup.shapes.append(rectangle(label, x, y, *corner) if corner else Shape(label, dots=[(x, y)]))
     return Document(list(markups.values()))

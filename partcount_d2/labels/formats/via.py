@@ -49,11 +49,11 @@ def read_csv(path: Path, doubts: Doubts) -> Document:
     table = read_table(path, COLUMNS, ["file_size"]).reindex(columns=[*COLUMNS, "file_size"], fill_value="")
     for line, name, shape, attributes, size in table.itertuples():
         try:
-            region = _Region(
-                shape_attributes=json.loads(shape or "{}"), region_attributes=json.loads(attributes or "{}")
-            )
+            region = _Region(shape_attributes=json.loads(shape), region_attributes=json.loads(attributes or "{}"))
         except ValueError as error:
-            raise ValueError(f"line {line}: a region is not as VIA writes it. Export it again") from error
+            raise ValueError(
+                f"line {line}: a region is not as VIA writes it. Remove the line, or export again"
+            ) from error
         photos.setdefault((name, size), []).extend([region] if region.shape_attributes else [])
     return _document(path, [(name, regions) for (name, _), regions in photos.items()], doubts)
 
@@ -88,7 +88,7 @@ def _shape(label: str, drawn: dict[str, Any]) -> Shape | None:
     def pair(first: str, second: str) -> tuple[float, float]:
         return number(drawn.get(first)), number(drawn.get(second))
 
-    match drawn.get("name"):
+    match label_key(str(drawn.get("name"))):
         case "point":
             return Shape(label, dots=[pair("cx", "cy")])
         case "rect":

@@ -1,0 +1,84 @@
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from label_samples import EXPECTED, PHOTO, digest, save_photo, write_sample
+from pycocotools import mask as rle
+
+from partcount_d2.labels.coco import to_coco
+from partcount_d2.labels.model import Category, Labels, Object, Photo
+from partcount_d2.labels.reading import read_labels
+
+OUT = {"labelme": "corrected", "cvat": "corrected/a.xml"}
+
+
+@pytest.fixture
+def original(tmp_path):
+    """Everything that a label file can say."""
+    ring = np.zeros((100, 200), np.uint8, order="F")
+    ring[60:100, 160:200], ring[70:80, 170:180] = 1, 0
+    mask = {"size": [100, 200], "counts": rle.encode(ring)["counts"].decode()}
+    objects = [
+        Object((0, 0, 50, 50), 0, 2, np.array([[10.5, 10], [60, 20]]), 0.75, outline=[[1, 1, 40, 1, 1, 40]]),
+        Object((40, 0, 90, 50), 0),
+        Object((100, 0, 150, 50), 0, 0, np.zeros((0, 2))),
+        Object((0, 55, 50, 95), 1, 12),
+        Object((158, 58, 200, 100), 0, 1, np.array([[165.0, 65]]), outline=mask),
+    ]
+    photos = [
+        Photo(tmp_path / "photos/p1/a.jpg", 200, 100, objects, "R&D <é>", False, np.array([[70.0, 30], [20, 70]])),
+        Photo(tmp_path / "photos/p1/a.png", 200, 100),
+        Photo(tmp_path / "photos/p2/a.jpg", 200, 100, objects[:1], "p2"),
+    ]
+    for photo in photos:
+        save_photo(photo.path, (200, 100))
+    labels = Labels([Category("bunch", "berry"), Category("pod", "pea")], photos)
+    (tmp_path / "original.json").write_text(json.dumps(to_coco(labels, tmp_path, "")))
+    return tmp_path / "original.json"
+
+
+@pytest.mark.parametrize("to", OUT)
+def test_labels_come_back_with_nothing_lost(partcount, original, tmp_path, to):
+    assert partcount("convert", original, "--to", to, "--out", tmp_path / OUT[to])[0] == 0
+    assert partcount("convert", tmp_path / "corrected", "--out", tmp_path / "back.json")[0] == 0
+    before, after = (json.loads(path.read_text()) | {"info": ""} for path in (original, tmp_path / "back.json"))
+    assert after == before
+
+
+def test_corrections_in_labelme_count(partcount, original, tmp_path):
+    partcount("convert", original, "--to", "labelme", "--out", tmp_path / "photos")
+    path = tmp_path / "photos/p1/a.jpg.json"
+    content = json.loads(path.read_text())
+    next(shape for shape in content["shapes"] if shape.get("description") == "count=12")["description"] = "Count: 14"
+    content["shapes"] += [{"label": "berry", "shape_type": "point", "points": [dot]} for dot in ([25, 10], [125, 25])]
+    path.write_text(json.dumps(content))
+    assert [obj.count for obj in read_labels(path).photos[0].objects] == [3, None, 1, 14, 1]
+
+
+def test_the_cvat_task_declares_every_label_and_attribute(partcount, original, tmp_path):
+    partcount("convert", original, "--out", tmp_path / "a.xml")
+    task = json.loads((tmp_path / "a.task-labels.json").read_text("utf-8"))
+    declared = {label["name"]: {attribute["name"] for attribute in label["attributes"]} for label in task}
+    root = ElementTree.parse(tmp_path / "a.xml")
+    assert [image.get("name") for image in root.iter("image")] == ["p1/a.jpg", "p1/a.png", "p2/a.jpg"]
+    for shape in root.iterfind("image/*"):
+        assert {attribute.get("name") for attribute in shape} <= declared[shape.get("label")]
+
+
+@pytest.mark.parametrize(("to", "out"), [("coco", "original.json"), *OUT.items()])
+def test_it_replaces_nothing(partcount, original, tmp_path, to, out):
+    partcount("convert", original, "--to", to, "--out", tmp_path / out)
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+    status, _, errors = partcount("convert", original, "--to", to, "--out", tmp_path / out)
+    assert (status, "already there" in errors) == (2, True)
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_yolo_needs_its_photos(partcount, tmp_path):
+    path, dots = write_sample(tmp_path, "yolo")
+    assert partcount("convert", path, "--dots", dots, "--out", tmp_path / "a.json")[0] == 0
+    assert digest(read_labels(tmp_path / "a.json")) == EXPECTED
+    (tmp_path / PHOTO).unlink()
+    status, _, errors = partcount("convert", path, "--dots", dots, "--out", tmp_path / "b.json")
+    assert (status, "--images" in errors) == (2, True)
