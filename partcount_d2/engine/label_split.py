@@ -12,7 +12,7 @@ MIN_PHOTOS = 3
 MIN_COUNTED = 10  # objects to train on
 _VAL_SHARE = 0.15
 _MOST_VAL_PHOTOS = 40
-_INTERVAL_OBJECTS = 15  # an interval needs 9 that were found
+_INTERVAL_OBJECTS = 12  # an interval needs 9 that were found
 _LARGEST_VAL_SHARE = 0.34
 
 

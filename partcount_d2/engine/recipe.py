@@ -145,13 +145,12 @@ def _nms_threshold(photos: list[Photo]) -> float:
 
 
 def _crop_size(objects: list[Object], margin: float) -> tuple[int, int]:
-    """The typical box's shape, large enough to keep apart the parts of a crowded object."""
+    """Height and width that each keep apart the parts of an object that is large in that direction."""
     counted = [obj for obj in objects if obj.count is not None]
-    sides = _sides(counted)
-    spacings_across = np.sqrt(sides.prod(1)) / np.array([_spacing(obj) for obj in counted])
-    area = np.clip((_PART_SPACING * (1 + 2 * margin) * np.percentile(spacings_across, 75)) ** 2, *_CROP_AREAS)
-    ratio = np.clip(np.median(sides[:, 1] / sides[:, 0]), 1 / 4, 4)
-    return _whole_strides(np.sqrt(area * ratio)), _whole_strides(np.sqrt(area / ratio))
+    spacings_across = _sides(counted) / np.array([[_spacing(obj)] for obj in counted])
+    size = _PART_SPACING * (1 + 2 * margin) * np.percentile(spacings_across, 80, axis=0)
+    width, height = size * np.sqrt(np.clip(size.prod(), *_CROP_AREAS) / size.prod())
+    return _whole_strides(height), _whole_strides(width)
 
 
 def _spacing(obj: Object) -> float:
