@@ -47,7 +47,7 @@ def studio_result(kind, label, value, **more):
     return {"type": kind, "value": value | {kind: [label]}, **size, **more}
 
 
-def studio_text(results, name=f"/data/upload/3/0a1b2c3d-{PHOTO.replace(' ', '_')}"):
+def studio_text(results, name="/data/upload/3/0a1b2c3d-épi_1.jpg"):
     return _json([{"data": {"image": name}, "annotations": [{"result": results}]}])
 
 

@@ -109,7 +109,7 @@ def record_photo(record: dict[str, Any]) -> Photo:
 
 def _object(annotation: dict[str, Any]) -> Object:
     box = BoxMode.convert(tuple(annotation["bbox"]), annotation["bbox_mode"], BoxMode.XYXY_ABS)
-    obj = Object(box, annotation["category_id"], annotation.get("count"))
+    obj = Object(box, annotation["category_id"], annotation.get("count"), outline=annotation.get("segmentation"))
     if "parts" in annotation:
         obj.count, obj.parts = len(annotation["parts"]), np.reshape(annotation["parts"], (-1, 2))
     return obj
@@ -123,6 +123,8 @@ def _record(photo: Photo) -> dict[str, Any]:
             annotation["count"] = obj.count
         if obj.parts is not None:
             annotation["parts"] = obj.parts.tolist()
+        if obj.outline:
+            annotation["segmentation"] = obj.outline
         annotations.append(annotation)
     return {
         "file_name": str(photo.path),

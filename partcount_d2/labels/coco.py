@@ -108,6 +108,8 @@ def _photo(image: CocoImage, folder: Path) -> Photo:
 def _object(annotation: CocoAnnotation, category: int) -> Object:
     x, y, width, height = annotation.bbox
     obj = Object((x, y, x + width, y + height), category, annotation.count, score=annotation.score)
+    outline = annotation.segmentation
+    obj.outline = outline.model_dump(mode="json") if isinstance(outline, CocoMask) else outline or None
     if annotation.parts is not None:
         obj.count, obj.parts = len(annotation.parts), np.array(annotation.parts).reshape(-1, 2)
     return obj
