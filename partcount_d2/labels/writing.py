@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 from ..errors import InputError
-from .coco import relative_name, to_coco
 from .formats import cvat, labelme
 from .model import Labels
+from .to_coco import relative_name, to_coco
 
 
 def photo_folder(labels: Labels) -> Path:

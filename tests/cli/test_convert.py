@@ -6,9 +6,9 @@ import pytest
 from label_samples import EXPECTED, PHOTO, digest, save_photo, write_sample
 from pycocotools import mask as rle
 
-from partcount_d2.labels.coco import to_coco
 from partcount_d2.labels.model import Category, Labels, Object, Photo
 from partcount_d2.labels.reading import read_labels
+from partcount_d2.labels.to_coco import to_coco
 
 OUT = {"labelme": "corrected", "cvat": "corrected/a.xml"}
 

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from partcount_d2 import InputError
-from partcount_d2.labels.coco import read_coco, to_coco
+from partcount_d2.labels.coco import read_coco
 from partcount_d2.labels.model import Category, Labels, Object, Photo
+from partcount_d2.labels.to_coco import to_coco
 
 
 def write(folder, *annotations, encoding="utf-8", **changes):

@@ -7,7 +7,6 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from ..coco import relative_name
 from ..doubts import Doubt, Doubts
 from ..markup import (
     NOT_EXHAUSTIVE,
@@ -25,6 +24,7 @@ from ..markup import (
 )
 from ..model import Category, Labels, Object, Photo
 from ..outlines import mask_patch, mask_shape, require_mask_size
+from ..to_coco import relative_name
 
 _GROUP_TAG = "group"
 

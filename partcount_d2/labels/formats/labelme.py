@@ -13,7 +13,6 @@ import numpy as np
 from PIL import Image
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt
 
-from ..coco import relative_name
 from ..doubts import Doubt, Doubts
 from ..markup import (
     NOT_EXHAUSTIVE,
@@ -28,6 +27,7 @@ from ..markup import (
 )
 from ..model import Category, Object, Photo
 from ..outlines import mask_patch, mask_shape
+from ..to_coco import relative_name
 
 _COUNT = re.compile(r"\bcount\s*[=:]\s*(\S*?)[,;.]?(?:\s|$)", re.IGNORECASE)
 
