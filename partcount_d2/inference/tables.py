@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from ..labels.coco import to_coco
 from ..labels.model import Category, Labels, Object, Photo
+from ..labels.to_coco import to_coco
 
 TABLES = ("objects.csv", "photos.csv", "predictions.json")
 _OBJECT_COLUMNS = "photo,group,object,class,score,x1,y1,x2,y2,at_edge,count,count_low,count_high"

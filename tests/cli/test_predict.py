@@ -11,8 +11,9 @@ from PIL import Image
 
 from partcount_d2 import Predictor
 from partcount_d2.field.calibration import Calibration, Line
-from partcount_d2.labels.coco import read_coco, to_coco
+from partcount_d2.labels.coco import read_coco
 from partcount_d2.labels.model import Category, Labels, Object, Photo
+from partcount_d2.labels.to_coco import to_coco
 from partcount_d2.synthetic.grapes import render_scene
 
 SCENE = render_scene(7, clusters=4)[0]

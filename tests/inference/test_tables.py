@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from partcount_d2.inference.tables import PhotoResult, Tables
-from partcount_d2.labels.coco import to_coco
 from partcount_d2.labels.model import Category, Labels, Object, Photo
+from partcount_d2.labels.to_coco import to_coco
 
 
 def result(folder, name, objects):
