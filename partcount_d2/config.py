@@ -5,7 +5,8 @@ from detectron2.config import CfgNode as CN
 from detectron2.utils.file_io import PathManager
 
 from . import modeling  # noqa: F401  (a config is of no use until the names in it are registered)
-from .data import builtin  # noqa: F401
+from .data import builtin, paper_protocol  # noqa: F401
+from .modeling.proposals.config import add_proposals_config
 
 
 def add_partcount_config(cfg: CN) -> None:
@@ -18,11 +19,15 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.MODEL.PARTCOUNT = CN()
     # The model shrinks each photo to this long side for the detector. Crops come from the full photo.
     cfg.MODEL.PARTCOUNT.DETECTOR_SIZE = 1024
+    # The side of a tile, in the photo's pixels, that the detector sees at that size. 0 tiles only panoramas.
+    cfg.MODEL.PARTCOUNT.TILE_SIZE = 0
     # The working threshold: objects that score at least this are counted and returned.
     # Weaker ones, down to MODEL.RETINANET.SCORE_THRESH_TEST, serve only to compute AP.
     cfg.MODEL.PARTCOUNT.SCORE_THRESH = 0.7
     # What learns: "both", "detector" or "counter". The other half is frozen.
     cfg.MODEL.PARTCOUNT.TRAIN = "both"
+
+    add_proposals_config(cfg)
 
     cfg.MODEL.TIMM = CN()
     # The timm model that build_timm_fpn_backbone uses, or whose weights go into Detectron2's ResNet.
@@ -39,7 +44,10 @@ def add_partcount_config(cfg: CN) -> None:
     counter = cfg.MODEL.COUNTER = CN()
     # A name in COUNTER_REGISTRY: "MSRCounter", "DRCounter" or "DensityCounter".
     counter.NAME = "DRCounter"
-    # The counter has a backbone of its own. These nodes mean what they do under MODEL.
+    # Where its features come from: "own", a backbone of its own on each crop; "shared", the detector's backbone
+    # on each crop; or "detector", crops of the first of IN_FEATURES in the detector's pyramid of the whole photo.
+    counter.FEATURES = "own"
+    # Its own backbone. These nodes mean what they do under MODEL.
     counter.BACKBONE = cfg.MODEL.BACKBONE.clone()
     counter.TIMM = cfg.MODEL.TIMM.clone()
     counter.FPN = cfg.MODEL.FPN.clone()
@@ -60,6 +68,7 @@ def add_partcount_config(cfg: CN) -> None:
     # Crops in each training step, per process.
     counter.CROPS_PER_BATCH = 8
     # D+R: sigmas (x, y), in cells, of the targets of the four intermediate maps and the final one.
+    # A single pair trains the final map alone.
     counter.MAP_SIGMAS = [[2.0, 2.0], [1.67, 1.67], [1.67, 1.0], [1.0, 1.67], [1.0, 1.0]]
 
     # Training sees windows of this height and width, in the detector's pixels; () is the whole photo.

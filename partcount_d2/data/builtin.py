@@ -16,6 +16,7 @@ from ..synthetic.plain import render_plain
 from ..synthetic.scenes import Renderer, write_scenes
 from ..synthetic.wheat import WHEAT, render_wheat
 from .catalog import register_labels, register_parts_dataset
+from .mosaics import write_mosaics
 
 _ROOT = Path(os.getenv("DETECTRON2_DATASETS", "datasets")).expanduser()
 # The demo's seeds lie below all of these.
@@ -35,6 +36,10 @@ _WGISD = {
     "licence": "CC BY-NC 4.0: non-commercial use only",
 }
 _ADD256 = {"credit": "Embrapa ADD 256 (T. Santos and L. Gebler, 2021)", "licence": _WGISD["licence"]}
+_MINNEAPPLE = {
+    "credit": "MinneApple (N. Häni, P. Roy and V. Isler, 2020)",
+    "licence": "CC BY-NC-SA 3.0 US: non-commercial use only",
+}
 
 
 @cache
@@ -48,6 +53,24 @@ def _synthetic(name: str) -> Labels:
     return read_coco(write_scenes(Path(_scratch().name) / name, *_SYNTHETIC[name]))
 
 
+@cache
+def _mosaics(name: str, json_file: Path, factor: float, columns: int = 1, rows: int = 1) -> Labels:
+    return write_mosaics(read_coco(json_file), Path(_scratch().name) / name, factor, columns, rows)
+
+
+def _register_mask_datasets(split: str) -> None:
+    patches, clusters = _ROOT / "add256" / f"apples_{split}.json", _ROOT / "wgisd" / f"clusters_{split}.json"
+    register_parts_dataset(f"add256_{split}", patches)
+    register_parts_dataset(f"minneapple_{split}", _ROOT / "minneapple" / f"apples_{split}.json")
+    # Frames of 1152x768, with apples of about MinneApple's size.
+    frames, quarter = f"add256_frames_{split}", f"wgisd_quarter_{split}"
+    register_labels(frames, partial(_mosaics, frames, patches, 1.5, 3, 2))
+    register_labels(quarter, partial(_mosaics, quarter, clusters, 0.25))
+    for name, terms in {f"add256_{split}": _ADD256, frames: _ADD256, quarter: _WGISD}.items():
+        MetadataCatalog.get(name).set(**terms)
+    MetadataCatalog.get(f"minneapple_{split}").set(**_MINNEAPPLE)
+
+
 def _without_grapes(json_file: Path) -> Labels:
     return Labels([GRAPES], [replace(photo, objects=[]) for photo in read_coco(json_file).photos])
 
@@ -57,6 +80,8 @@ def _register_all() -> None:
         for split in ("train", "val", "test"):
             register_parts_dataset(f"wgisd_{kind}_{split}", _ROOT / "wgisd" / f"{kind}_{split}.json")
             MetadataCatalog.get(f"wgisd_{kind}_{split}").set(thing_classes=[GRAPES.name], **_WGISD)
+    for split in ("train", "val", "test"):
+        _register_mask_datasets(split)
     for name in _SYNTHETIC:
         register_labels(name, partial(_synthetic, name))
         MetadataCatalog.get(name).set(credit="Synthetic scenes, rendered by partcount")

@@ -9,8 +9,11 @@ from detectron2.data import DatasetCatalog, build_detection_train_loader
 from detectron2.data.samplers import RepeatFactorTrainingSampler
 
 from ..errors import InputError
+from ..labels.masks import require_masks
 from ..modeling.counters.base import counter_class
+from .catalog import dataset_labels
 from .mapper import PartCountMapper
+from .mask_mapper import MaskMapper
 
 
 def build_train_loader(cfg: CfgNode, learning: str, mapper: PartCountMapper) -> Iterable[list[dict[str, Any]]]:
@@ -29,9 +32,22 @@ def build_train_loader(cfg: CfgNode, learning: str, mapper: PartCountMapper) -> 
             f"No photo in {', '.join(names)} is exhaustive, so the detector would never see background. Add photos "
             "in which every object is boxed, or set MODEL.PARTCOUNT.TRAIN counter and a detector in MODEL.WEIGHTS."
         )
-    shares_key = "SHARES"
     if learning == "counter":
-        datasets, shares_key = counted, "COUNTER_SHARES"
+        return _in_shares(cfg, counted, "COUNTER_SHARES", mapper)
+    return _in_shares(cfg, datasets, "SHARES", mapper)
+
+
+def build_mask_loader(cfg: CfgNode) -> Iterable[list[dict[str, Any]]]:
+    for name in cfg.DATASETS.TRAIN:
+        require_masks(dataset_labels(name), name)
+    datasets = [DatasetCatalog.get(name) for name in cfg.DATASETS.TRAIN]
+    return _in_shares(cfg, datasets, "SHARES", MaskMapper(cfg, is_train=True))
+
+
+def _in_shares(
+    cfg: CfgNode, datasets: list[list[dict[str, Any]]], shares_key: str, mapper: PartCountMapper | MaskMapper
+) -> Iterable[list[dict[str, Any]]]:
+    names = cfg.DATASETS.TRAIN
     shares = cfg.DATALOADER[shares_key] or [len(records) for records in datasets]
     if len(shares) != len(names):
         raise InputError(f"DATALOADER.{shares_key} needs a number for each of DATASETS.TRAIN {names}, or ()")

@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import torch
 import yaml
@@ -12,11 +13,11 @@ from safetensors.torch import load_file
 from ..config import add_partcount_config
 from ..errors import InputError
 from ..inference.model_folder import CONFIG, DEFAULT_MODEL, WEIGHTS, find_model
-from ..modeling import PartCounter
+from ..modeling import MaskProposer, PartCounter
 
 
-def load_model(model: str | PathLike[str] = DEFAULT_MODEL, device: str | None = None) -> PartCounter:
-    """A model folder's network in eval mode; by default on the GPU, if there is one."""
+def load_model(model: str | PathLike[str] = DEFAULT_MODEL, device: str | None = None) -> Any:
+    """A model folder's PartCounter or MaskProposer in eval mode; by default on the GPU, if there is one."""
     folder = find_model(model)
     cfg = read_saved_config(folder / CONFIG)
     if device is not None:
@@ -36,14 +37,14 @@ def read_saved_config(path: Path) -> CfgNode:
         cfg.merge_from_other_cfg(CfgNode(yaml.safe_load(path.read_bytes())))
     except (yaml.YAMLError, ValueError, TypeError, AssertionError) as error:
         raise InputError(f"{path}: not a plain YAML config: {error}") from error
-    if PartCounter.__name__ != cfg.MODEL.META_ARCHITECTURE:
-        raise InputError(f"{path}: MODEL.META_ARCHITECTURE is {cfg.MODEL.META_ARCHITECTURE}, not PartCounter")
+    if (name := cfg.MODEL.META_ARCHITECTURE) not in (PartCounter.__name__, MaskProposer.__name__):
+        raise InputError(f"{path}: MODEL.META_ARCHITECTURE is {name}, not PartCounter or MaskProposer")
     cfg.MODEL.DEVICE, cfg.MODEL.WEIGHTS, cfg.OUTPUT_DIR = device, "", "output"
     cfg.MODEL.TIMM.PRETRAINED = cfg.MODEL.COUNTER.TIMM.PRETRAINED = False
     return cfg
 
 
-def build_trained_model(cfg: CfgNode, weights: Path) -> PartCounter:
+def build_trained_model(cfg: CfgNode, weights: Path) -> Any:
     model = build_model(cfg)
     try:
         if weights.suffix == ".safetensors":

@@ -6,13 +6,16 @@ import torch
 from detectron2.config import CfgNode
 from torch.optim.lr_scheduler import LambdaLR
 
-from ..modeling import PartCounter
+from ..modeling import MaskProposer, PartCounter
 from .stages import plan_stages, stage_at
 
 
-def build_optimizer(cfg: CfgNode, model: PartCounter) -> torch.optim.Optimizer:
+def build_optimizer(cfg: CfgNode, model: PartCounter | MaskProposer) -> torch.optim.Optimizer:
     solver, groups = cfg.SOLVER, []
-    for half, factor in (model.detector, 1.0), (model.counter, solver.COUNTER_LR_FACTOR):
+    halves: list[tuple[torch.nn.Module, float]] = [(model, 1.0)]
+    if isinstance(model, PartCounter):
+        halves = [(model.detector, 1.0), (model.counter, solver.COUNTER_LR_FACTOR)]
+    for half, factor in halves:
         learning = [parameter for parameter in half.parameters() if parameter.requires_grad]
         for is_kernel, decay in (True, solver.WEIGHT_DECAY), (False, 0.0):
             if parameters := [parameter for parameter in learning if (parameter.ndim > 1) == is_kernel]:

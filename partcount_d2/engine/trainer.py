@@ -17,15 +17,20 @@ from detectron2.evaluation.testing import flatten_results_dict
 from detectron2.utils import comm
 
 from ..data.catalog import check_datasets
-from ..data.loader import build_train_loader
+from ..data.loader import build_mask_loader, build_train_loader
 from ..data.mapper import PartCountMapper
+from ..data.mask_mapper import MaskMapper
+from ..errors import InputError
+from ..evaluation.masks import MaskEvaluator
 from ..evaluation.part_count import PartCountEvaluator
 from ..metrics.summary import Figures
+from ..modeling.proposals import proposes_masks
 from . import solver
 from .averaging import WeightAveraging
 from .checkpoint import Checkpointer
+from .ranks import share_buffers
 from .run_record import write_run_record
-from .stages import StagedTraining, plan_stages, stage_at
+from .stages import Stage, StagedTraining, plan_stages, stage_at
 
 
 class Trainer(DefaultTrainer):
@@ -39,8 +44,7 @@ class Trainer(DefaultTrainer):
         self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
         self.stages = plan_stages(cfg)
         check_datasets([*cfg.DATASETS.TRAIN, *cfg.DATASETS.TEST], cfg.MODEL.RETINANET.NUM_CLASSES)
-        mapper = PartCountMapper(cfg, is_train=True)
-        self._loaders = {stage: build_train_loader(cfg, stage.learning, mapper) for stage in self.stages}
+        self._loaders = _train_loaders(cfg, self.stages)
         self.network = self.build_model(cfg)
         optimizer = self.build_optimizer(cfg, self.network)
         on_gpu = self.network.device.type == "cuda"
@@ -62,11 +66,15 @@ class Trainer(DefaultTrainer):
 
     @classmethod
     def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Iterable[list[dict[str, Any]]]:
-        return build_detection_test_loader(cfg, dataset_name, mapper=PartCountMapper(cfg, is_train=False))
+        mapper = MaskMapper if proposes_masks(cfg) else PartCountMapper
+        return build_detection_test_loader(cfg, dataset_name, mapper=mapper(cfg, is_train=False))
 
     @classmethod
     def build_evaluator(cls, cfg: CfgNode, dataset_name: str) -> PartCountEvaluator:
-        return PartCountEvaluator(dataset_name, os.path.join(cfg.OUTPUT_DIR, "inference", Path(dataset_name).stem))
+        folder = os.path.join(cfg.OUTPUT_DIR, "inference", Path(dataset_name).stem)
+        if proposes_masks(cfg):
+            return MaskEvaluator(dataset_name, cfg.MODEL.PROPOSALS.SIZE_LIMITS, folder)
+        return PartCountEvaluator(dataset_name, folder)
 
     def build_hooks(self) -> list[HookBase]:
         cfg = self.cfg
@@ -79,11 +87,14 @@ class Trainer(DefaultTrainer):
         return found
 
     def validate(self) -> Figures:
-        """Score and log all of DATASETS.TEST. The first one's figures choose the best checkpoint."""
+        """Score and log all of DATASETS.TEST. The first one's figures choose a counter's best checkpoint."""
+        share_buffers(self.network)
         names = self.cfg.DATASETS.TEST
         self._last_eval_results = results = self.test(self.cfg, self.network)
         self.storage.put_scalars(**flatten_results_dict(results), smoothing_hint=False)
         comm.synchronize()
+        if proposes_masks(self.cfg):  # its last weights stand, which the schedule has settled
+            return {}
         return results[names[0]] if len(names) > 1 else results
 
     def state_dict(self) -> dict[str, Any]:
@@ -102,6 +113,15 @@ class Trainer(DefaultTrainer):
                 yield batch
                 if self.iter not in stage.steps:
                     break
+
+
+def _train_loaders(cfg: CfgNode, stages: list[Stage]) -> dict[Stage, Iterable[list[dict[str, Any]]]]:
+    if not proposes_masks(cfg):
+        mapper = PartCountMapper(cfg, is_train=True)
+        return {stage: build_train_loader(cfg, stage.learning, mapper) for stage in stages}
+    if [stage.learning for stage in stages] != ["both"]:
+        raise InputError("MaskProposer trains as one: leave MODEL.PARTCOUNT.TRAIN and SOLVER.DETECTOR_SHARE unset")
+    return {stages[0]: build_mask_loader(cfg)}
 
 
 def _keep_freed_memory() -> None:

@@ -11,8 +11,8 @@ from detectron2.evaluation import DatasetEvaluator
 from detectron2.utils import comm
 
 from ..data.catalog import dataset_labels
-from ..labels.coco import to_coco
 from ..labels.model import Labels, Photo
+from ..labels.to_coco import to_coco
 from ..metrics.summary import Figures, Outcome, summarise
 from ..modeling.instances import to_objects
 from ..report.figures import describe
@@ -46,11 +46,14 @@ class PartCountEvaluator(DatasetEvaluator):
             return {}
         if self._output_dir:
             self._write_predictions(outcomes, Path(self._output_dir))
+        return OrderedDict(self._summarise(outcomes))
+
+    def _summarise(self, outcomes: list[Any]) -> Figures:
         figures = summarise(outcomes)
         logger.info("\n%s", describe(figures))
         if "count_on_true_boxes" not in figures:
             logger.warning("No counts on true boxes: for those, give the test loader a PartCountMapper.")
-        return OrderedDict(figures)
+        return figures
 
     def _write_predictions(self, outcomes: list[Outcome], folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

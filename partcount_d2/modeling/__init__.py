@@ -3,5 +3,6 @@
 from . import backbone
 from .counters import COUNTER_REGISTRY, Counter
 from .meta_arch import PartCounter
+from .proposals import MaskProposer
 
-__all__ = ["COUNTER_REGISTRY", "Counter", "PartCounter", "backbone"]
+__all__ = ["COUNTER_REGISTRY", "Counter", "MaskProposer", "PartCounter", "backbone"]

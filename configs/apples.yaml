@@ -1,0 +1,31 @@
+# The shipped apple model: S4 to S16 with a top-down path, narrow heads, and a wide range of fruit sizes.
+_BASE_: proposals/attentionmask_s4_s16.yaml
+MODEL:
+  FPN:
+    OUT_CHANNELS: 32
+    NORM: BN
+  PROPOSALS:
+    TOP_DOWN: True
+    CONV_DIM: 32
+    FC_DIM: 256
+    FIT: [3.5, 8.0]
+    OPEN_ENDED: True
+    WINDOWS_PER_BATCH: [160, 192, 192]
+    # Tiles only bound the memory: they are not enlarged.
+    TILE: [768, 768]
+    TILE_STRIDE: [608, 608]
+    MAX_WINDOWS: 0
+    MASK_THRESH: 0.5
+INPUT:
+  ZOOM: [0.6, 2.0]
+  ROTATION: 30.0
+  COLOUR_JITTER: 1.0
+DATASETS:
+  TRAIN: [add256_train, add256_frames_train]
+  TEST: [add256_val, add256_frames_val]
+DATALOADER:
+  SHARES: [0.5, 0.5]
+SOLVER:
+  BASE_LR: 0.002
+  MAX_ITER: 3000
+OUTPUT_DIR: output/apples

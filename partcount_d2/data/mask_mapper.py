@@ -1,0 +1,140 @@
+"""From a dataset's record to MaskProposer's input."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from detectron2.config import CfgNode, configurable
+from detectron2.data import transforms as T
+from detectron2.structures import Boxes, Instances
+
+from ..inference.outline_settings import OutlineSettings
+from ..labels.masks import LocalMask
+from ..labels.model import Photo, boxes_of
+from ..modeling.proposals.config import outline_settings
+from ..photos import read_labelled_photo, rescale
+from .augmentation import AffineTransform, RandomLight, RandomView
+from .catalog import record_photo
+
+_BOX_MASK_SIDE = 48
+# An object of which the view shows less than this is no longer one to find.
+_MIN_SHOWN = 0.25
+_TILES_WITH_OBJECTS = 0.8
+
+
+class MaskMapper:
+    """In training, a random view of one enlarged tile. At test, the photo as it is: the model tiles it.
+
+    `instances` has `gt_boxes` and `gt_box_masks` (N, 48, 48), each object's mask within its box, from 0 to 255.
+    """
+
+    @configurable
+    def __init__(
+        self,
+        is_train: bool,
+        *,
+        settings: OutlineSettings,
+        window: Sequence[int] = (),
+        zoom: tuple[float, float] = (1.0, 1.0),
+        rotation: float = 0.0,
+        flip: bool = False,
+        colour_jitter: float = 0.0,
+        image_format: str = "RGB",
+        cache_mb: float = 0,
+    ) -> None:
+        self.is_train, self.settings, self.image_format = is_train, settings, image_format
+        self.window, self.zoom, self.rotation, self.flip, self.colour_jitter = (
+            window,
+            zoom,
+            rotation,
+            flip,
+            colour_jitter,
+        )
+        self._cache: dict[str, tuple[np.ndarray, list[LocalMask]]] = {}
+        self._free_bytes = cache_mb * 1e6
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, is_train: bool = True) -> dict[str, Any]:
+        return {
+            "is_train": is_train,
+            "settings": outline_settings(cfg),
+            "window": cfg.INPUT.WINDOW,
+            "zoom": cfg.INPUT.ZOOM,
+            "rotation": cfg.INPUT.ROTATION,
+            "flip": cfg.INPUT.RANDOM_FLIP != "none",
+            "colour_jitter": cfg.INPUT.COLOUR_JITTER,
+            "image_format": cfg.INPUT.FORMAT,
+            "cache_mb": cfg.DATALOADER.CACHE_MB,
+        }
+
+    def __call__(self, record: dict[str, Any]) -> dict[str, Any]:
+        photo = record_photo(record)
+        inputs = {key: value for key, value in record.items() if key != "annotations"}
+        if self.is_train:
+            pixels, inputs["instances"] = self._view(photo)
+        else:
+            pixels = read_labelled_photo(photo)
+        pixels = pixels[..., ::-1] if self.image_format == "BGR" else pixels
+        image = torch.from_numpy(np.require(pixels, requirements=["C", "W"])).permute(2, 0, 1)
+        return inputs | {"image": image, "exhaustive": photo.exhaustive}
+
+    def _view(self, photo: Photo) -> tuple[np.ndarray, Instances]:
+        pixels, masks = self._read(photo)
+        boxes = boxes_of(photo.objects)
+        centres, tiles = (boxes[:, :2] + boxes[:, 2:]) / 2, self.settings.tiles((photo.width, photo.height))
+        holds = ((centres >= tiles[:, None, :2]) & (centres < tiles[:, None, 2:])).all(2)
+        wanted = holds.any() and np.random.rand() < _TILES_WITH_OBJECTS
+        chosen = np.random.choice(np.flatnonzero(holds.any(1)) if wanted else len(tiles))
+        x1, y1, x2, y2 = tile = tiles[chosen]
+
+        # The view's own warp enlarges. Shrinking comes first, as a warp would alias.
+        pixels = pixels[y1:y2, x1:x2]
+        if self.settings.enlarge < 1:
+            pixels = rescale(pixels, self.settings.enlarge)
+        shrink, enlarge = pixels.shape[1::-1] / (tile[2:] - tile[:2]), max(1.0, self.settings.enlarge)
+        # Half a pixel more, since the view rounds its size down.
+        window = tuple((side + 0.5) / max(pixels.shape[:2]) for side in self.window)
+        viewer = RandomView(window, (self.zoom[0] * enlarge, self.zoom[1] * enlarge), self.rotation, self.flip)
+        view = viewer.get_transform(pixels, (boxes[holds[chosen]] - (x1, y1, x1, y1)) * np.tile(shrink, 2))
+        light = RandomLight(self.colour_jitter).get_transform(pixels) if self.colour_jitter else T.NoOpTransform()
+        linear = view.matrix[:, :2] * shrink
+        from_photo = AffineTransform(np.column_stack([linear, view.matrix[:, 2] - linear @ (x1, y1)]), view.size)
+        touching = np.flatnonzero(((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(1))
+        shown = [one for i in touching if (one := _in_view(masks[i], tile, from_photo))]
+        return light.apply_image(view.apply_image(pixels)), Instances(
+            view.size,
+            gt_boxes=Boxes(torch.tensor([box for box, _ in shown])),
+            gt_box_masks=torch.from_numpy(
+                np.array([mask for _, mask in shown], np.uint8).reshape(-1, _BOX_MASK_SIDE, _BOX_MASK_SIDE)
+            ),
+        )
+
+    def _read(self, photo: Photo) -> tuple[np.ndarray, list[LocalMask]]:
+        if (found := self._cache.get(str(photo.path))) is None:
+            masks = [LocalMask.of(obj.outline or [], photo.width, photo.height) for obj in photo.objects]
+            found = read_labelled_photo(photo), masks
+            if found[0].nbytes <= self._free_bytes:
+                self._cache[str(photo.path)] = found
+                self._free_bytes -= found[0].nbytes
+        return found
+
+
+def _in_view(mask: LocalMask, tile: np.ndarray, view: AffineTransform) -> tuple[list[int], np.ndarray] | None:
+    """The box of what the view shows of a mask, and the mask within that box."""
+    x1, y1, x2, y2 = (tile - (mask.left, mask.top) * 2).clip(0)
+    part, corner = mask.pixels[y1:y2, x1:x2], np.array([mask.left + x1, mask.top + y1])
+    reach = view.apply_coords(corner + np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * part.shape[::-1])
+    start, stop = np.floor(reach.min(0)).clip(0).astype(int), np.minimum(np.ceil(reach.max(0)), view.size[::-1])
+    if not part.size or (stop <= start).any():
+        return None
+    linear, size = view.matrix[:, :2], (stop - start).astype(int)
+    local = AffineTransform(np.column_stack([linear, view.apply_coords(corner) - start]), (size[1], size[0]))
+    soft = local.apply_image(part * np.uint8(255))
+    x, y, width, height = cv2.boundingRect(hard := soft >> 7)
+    if not width or np.count_nonzero(hard) < _MIN_SHOWN * mask.area * abs(np.linalg.det(linear)):
+        return None
+    left, top = (start + (x, y)).tolist()
+    within = cv2.resize(soft[y : y + height, x : x + width], (_BOX_MASK_SIDE, _BOX_MASK_SIDE))
+    return [left, top, left + width, top + height], within
