@@ -5,20 +5,18 @@ import io
 import math
 import re
 import unicodedata
-import warnings
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from zipfile import BadZipFile, is_zipfile
+from zipfile import is_zipfile
 
 import pandas as pd
 
 from .errors import InputError
-from .user_text import read_text
+from .user_text import MOST_TABLE_BYTES, read_text
+from .user_workbooks import Cell, read_workbook
 
-Cell = str | float  # a float only where a workbook holds a number
 Row = tuple[int, list[Cell]]  # a line number and its cells
 
 _SEPARATORS = ",;\t|"
@@ -53,9 +51,14 @@ def read_table(
     names = [name for name in (*required, *optional) if name in header]
     if twice := [name for name in names if header.count(name) > 1]:
         raise InputError(f"{path}: two columns are named {twice[0]!r}. Rename one.")
-    lines, rows = [], []
+    lines, places = [], {name: header.index(name) for name in names}
+    columns: dict[str, list[Cell]] = {name: [] for name in names}
     for line, cells in sheet.rows:
-        if _column_name(cells[0]) == header[0] and list(map(_column_name, cells)) == header:
+        if (
+            len(cells) == len(header)
+            and _column_name(cells[0]) == header[0]
+            and list(map(_column_name, cells)) == header
+        ):
             continue  # tables were joined, each with its header
         if len(cells) > len(header) and sheet.separator:
             raise InputError(
@@ -63,8 +66,8 @@ def read_table(
                 f"Put quotes around a value with {sheet.separator!r} in it, or give each column a name."
             )
         lines.append(line)
-        rows.append(cells + [""] * (len(header) - len(cells)))
-    columns = {name: [row[place] for row in rows] for name, place in zip(names, map(header.index, names), strict=True)}
+        for name, place in places.items():
+            columns[name].append(cells[place] if place < len(cells) else "")
     parsed = parse_numbers(path, lines, {name: columns[name] for name in names if name in numbers}, sheet.separator)
     series = {
         name: pd.Series(parsed[name], lines, float)
@@ -75,8 +78,9 @@ def read_table(
     return pd.DataFrame(series)
 
 
-def has_columns(path: Path, required: Sequence[str]) -> bool:
-    return any(set(required) <= set(names) for sheet in read_sheets(path) for names in _possible_headers(sheet))
+def possible_headers(path: Path) -> list[set[str]]:
+    """The column names that each of the first rows would give."""
+    return [set(names) for sheet in read_sheets(path) for names in _possible_headers(sheet)]
 
 
 def _possible_headers(sheet: Sheet) -> Iterator[list[str]]:
@@ -113,11 +117,11 @@ def cell_text(cell: Cell) -> str:
 
 def read_sheets(path: Path) -> list[Sheet]:
     """Rows come without outer spaces and empty last cells. Empty rows and comment lines are left out."""
-    if is_zipfile(path):
-        return _workbook_sheets(path)
-    if path.suffix.lower() in (".xls", ".xlsx"):
+    if path.is_file() and is_zipfile(path):
+        return [Sheet(_filled(enumerate(rows, 1)), name) for name, rows in read_workbook(path).items()]
+    if path.exists() and path.suffix.lower() in (".xls", ".xlsx"):
         raise InputError(f"{path}: damaged, locked, or in Excel's old format. Save it as .xlsx or CSV.")
-    text = read_text(path)
+    text = read_text(path, MOST_TABLE_BYTES)
     return [Sheet(_filled(_text_rows(path, text, separator)), separator=separator) for separator in _SEPARATORS]
 
 
@@ -137,34 +141,6 @@ def _filled(rows: Iterator[Row]) -> Iterator[Row]:
             cells.pop()
         if cells and not (len(cells) == 1 and str(cells[0]).startswith(("#", "\x1a"))):
             yield line, cells
-
-
-def _workbook_sheets(path: Path) -> list[Sheet]:
-    from openpyxl import load_workbook
-
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles that it lacks
-            book = load_workbook(file, data_only=True)
-    except (BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not an Excel workbook. Save the table as .xlsx or CSV.") from error
-    sheets = []
-    for sheet in book.worksheets:
-        if sheet.sheet_state != "visible":
-            continue
-        grid = [list(map(_workbook_cell, row)) for row in sheet.iter_rows(values_only=True)]
-        for merged in sheet.merged_cells.ranges:  # a cell merged downward speaks for each of its rows
-            for row in grid[merged.min_row : merged.max_row]:
-                row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
-        sheets.append(Sheet(_filled(enumerate(grid, 1)), sheet.title))
-    return sheets
-
-
-def _workbook_cell(value: object) -> Cell:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return float(value)
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return "" if value is None else str(value).strip()
 
 
 def parse_numbers(

@@ -57,7 +57,7 @@ def convert(
     elif to == Format.labelme:
         typer.echo(f'Correct them with: labelme "{photos}"' + ("" if out.resolve() == photos else f' --output "{out}"'))
         if out.resolve() != photos and any(photo.path.parent.resolve() != photos for photo in read.photos):
-            typer.echo("LabelMe takes one sub-folder at a time: add its name to both paths.")
+            typer.echo("If an older LabelMe shows no labels, add one sub-folder's name to both paths.")
     if missing := read.doubts.total(Doubt.MISSING_PHOTO):
         typer.echo(f"{missing} of the photos are missing. Name their folder with --images.", err=True)
 

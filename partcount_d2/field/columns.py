@@ -12,7 +12,7 @@ _MAX_COUNT = 1_000_000
 def one_spelling(names: pd.Series, any_case: bool = False) -> pd.Series:
     """Names that look alike, as with a no-break space for a space, all take the first one's spelling."""
     looks = names.str.normalize("NFKC").str.replace(r"\s+", " ", regex=True)
-    return names.groupby(looks.str.casefold() if any_case else looks).transform("first")
+    return names.str.normalize("NFC").groupby(looks.str.casefold() if any_case else looks).transform("first")
 
 
 def require_counts(path: Path, column: pd.Series) -> None:

@@ -1,4 +1,4 @@
-"""Gives each unlinked dot to an object, by position. docs/formats.md states the rule and how well it does."""
+"""Gives each unlinked dot to an object, by position. docs/labelling.md states the rule and how well it does."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ _REACH, _SPILL = 0.25, 1.0
 _FILLED, _OWN_SHARE = 0.7, 0.1
 _SMALL_BOX_BONUS = 0.25
 _ROUNDS = 5
+_MOST_PAIRS = 10_000_000  # in one photo; each takes some 100 bytes
 # Where a dotted box has dots, as shares of its half sides: all over its ellipse, or along a diagonal.
 _STEPS = np.linspace(-0.8, 0.8, 5)
 _LAYOUTS = (
@@ -35,7 +36,10 @@ def pairs_within(boxes: np.ndarray, tree: KDTree, margins: np.ndarray | float = 
     """Each box and point of the tree within the box's margin: both indices, and how far outside the point lies."""
     centres, halves = (boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]) / 2
     margins = np.broadcast_to(margins, len(boxes)) + 1e-6
-    near = tree.query_ball_point(centres, halves.max(axis=1) + margins, p=np.inf)
+    reach = halves.max(axis=1) + margins
+    if len(boxes) * tree.n > _MOST_PAIRS < tree.query_ball_point(centres, reach, np.inf, return_length=True).sum():
+        raise ValueError(f"its boxes overlap so much that they make over {_MOST_PAIRS:,} pairs with what they hold")
+    near = tree.query_ball_point(centres, reach, np.inf)
     box, point = np.repeat(np.arange(len(boxes)), list(map(len, near))), np.concatenate(near).astype(int)
     gap = (np.abs(tree.data[point] - centres[box]) - halves[box]).max(axis=1).clip(min=0).round(6)
     kept = gap <= margins[box]

@@ -18,6 +18,8 @@ _Named = tuple[str, Photo]
 
 def check_photos(labels: Labels, out: Path | None, progress: Callable[[list[_Named]], Iterable[_Named]]) -> None:
     """Adds to the labels' doubts. `out` gets the drawings, and all the doubts in full."""
+    if out and (out / "objects.csv").exists():
+        raise InputError(f"{out} holds results of `predict`, whose overlays would be lost. Choose another --out.")
     photos = [photo for photo in labels.photos if photo.path.is_file() and photo.width]
     names = [f"{OVERLAYS}/{name}.jpg" for name in name_photos([photo.path for photo in photos])]
     folder = OutputFolder(out, [*names, DOUBTS_FILE]) if out else None

@@ -33,9 +33,12 @@ def _describe_class(category: Category, objects: list[Object]) -> str:
     lines = [f"{category.name}: {_some(len(objects), 'object')}"]
     if counts:
         lines[0] += f" with {_some(sum(counts), 'part')}" + (f" ({category.part})" if category.part else "")
+    if len(counts) > 1:
         lines.append(f"{len(counts)} counted: {min(counts)} to {max(counts)} parts each, median {median(counts):g}")
     if undotted:
-        lines.append(f"{undotted} of those with a count but no dots")
+        lines.append(f"{undotted} with a count but no dots")
+    if outlined := sum(bool(obj.outline) for obj in objects):
+        lines.append(f"{outlined} with an outline")
     if len(counts) < len(objects):
         lines.append(f"{len(objects) - len(counts)} not dotted, so not counted")
     return "\n  ".join(lines)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from ..errors import InputError, first_problem
 from ..inference.output_folder import REPORT_PICTURE, holds_overlays
-from ..user_tables import has_columns
+from ..user_tables import possible_headers
 from ..user_text import read_json, read_text, read_xml
 from .doubts import DOUBTS_FILE, Doubt, Doubts
 from .formats import coco, cvat, dots_table, label_studio, labelme, paper_csv, via, voc, yolo
@@ -45,12 +46,16 @@ def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Docume
         documents = _read_folder(path, dots, names, doubts)
     elif path.suffix.lower() == ".zip":
         raise InputError(f"{path}: unzip it first, and name the folder")
-    elif document := _read_file(path, names, doubts)[1]:
-        documents = [document]
     else:
-        raise InputError(f"{path}: not a label file of a known format. {_KNOWN}.")
+        kind, document = _read_file(path, names, doubts)
+        if document is None:
+            raise InputError(f"{path}: not a label file of a known format. {_KNOWN}.")
+        if kind == _DOTS:
+            raise InputError(f"{path}: holds only dots. Name the labels with the boxes, and give this table to --dots.")
+        documents = [document]
     if dots is not None:
-        table = _explained(dots, lambda: _read_table(dots, doubts))[1] or dots_table.read(dots)
+        with naming(dots):
+            table = _read_table(dots, doubts)[1] or dots_table.read(dots)
         if not table.markups:
             raise InputError(f"{dots}: holds no dots")
         if any(shape.box for markup in table.markups for shape in markup.shapes):
@@ -65,7 +70,7 @@ def _read_folder(
 ) -> list[Document]:
     found: dict[str, list[tuple[Path, Document]]] = {}
     for path in filter(None, walk(folder, _SUFFIXES)):
-        if path.name in (*yolo.NAME_LISTS, DOUBTS_FILE) or (dots and dots.exists() and path.samefile(dots)):
+        if path.name.lower() in (*yolo.NAME_LISTS, DOUBTS_FILE) or (dots and dots.exists() and path.samefile(dots)):
             continue
         kind, document = _read_file(path, names, doubts)
         if document:
@@ -87,8 +92,8 @@ def _read_folder(
 
 
 def _read_file(path: Path, names: Callable[[Path], dict[int, str]], doubts: Doubts) -> _Found:
-    def read() -> _Found:
-        suffix = path.suffix.lower()
+    suffix = path.suffix.lower()
+    with naming(path):
         if suffix == ".json":
             content = read_json(path)
             for kind, module in ("COCO", coco), ("LabelMe", labelme), ("Label Studio", label_studio), ("VIA", via):
@@ -105,26 +110,26 @@ def _read_file(path: Path, names: Callable[[Path], dict[int, str]], doubts: Doub
             return _read_table(path, doubts)
         elif not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        return "", None
-
-    return _explained(path, read)
+    return "", None
 
 
 def _read_table(path: Path, doubts: Doubts) -> _Found:
-    if has_columns(path, via.COLUMNS):
+    headers = possible_headers(path)
+    if any(header.issuperset(via.COLUMNS) for header in headers):
         return "VIA", via.read_csv(path, doubts)
-    if dots_table.recognises(path):
+    if any(map(dots_table.recognises, headers)):
         return _DOTS, dots_table.read(path)
     return "the paper's CSV", paper_csv.read(path)
 
 
-def _explained(path: Path, read: Callable[[], _Found]) -> _Found:
+@contextmanager
+def naming(place: Path | str) -> Iterator[None]:
     """The formats' readers say what is wrong, and leave the file's name to this."""
     try:
-        return read()
+        yield
     except InputError:
         raise
     except ValidationError as error:
-        raise InputError(f"{path}: {first_problem(error)}") from error
+        raise InputError(f"{place}: {first_problem(error)}") from error
     except (ValueError, OverflowError) as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{place}: {error}") from error

@@ -69,3 +69,7 @@ class Labels:
 
 def boxes_of(objects: list[Object]) -> np.ndarray:
     return np.array([obj.box for obj in objects], dtype=np.float64).reshape(-1, 4)
+
+
+def classes_of(objects: list[Object]) -> np.ndarray:
+    return np.array([obj.category for obj in objects], dtype=int)

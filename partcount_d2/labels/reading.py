@@ -3,9 +3,8 @@
 import logging
 from pathlib import Path
 
-from ..errors import InputError
 from .doubts import Doubt, Doubts
-from .files import read_documents
+from .files import naming, read_documents
 from .inspection import note_slips
 from .model import Labels
 from .objects import build_photo
@@ -36,14 +35,13 @@ def read_labels_quietly(path: Path, options: LabelOptions) -> Labels:
     doubts = Doubts()
     documents = read_documents(path, options.dots, doubts)
     markups = place_markups(documents, PhotoFinder(path, options.images), doubts)
-    roles = decide_roles(documents, list(markups.values()), options, path)
+    with naming(path):
+        roles = decide_roles(documents, list(markups.values()), options, path)
     photos = []
     for photo_path, markup in markups.items():
         markup.exhaustive &= options.exhaustive
-        try:
+        with naming(f"{markup.source}: {markup.name}"):
             photos.append(build_photo(photo_path, markup, roles, doubts))
-        except ValueError as error:  # such as a mask that pycocotools cannot decode
-            raise InputError(f"{markup.source}: {markup.name}: {error}") from error
         note_slips(photos[-1], markup.name, doubts)
     if len({photo.id for photo in photos} - {None}) < len(photos):
         for number, photo in enumerate(photos, 1):

@@ -47,14 +47,16 @@ def write_labelme(labels: Labels, out: Path) -> None:
 def _write_new(files: dict[Path, bytes]) -> None:
     if taken := next(filter(os.path.lexists, files), None):
         raise InputError(f"{taken} is already there, and will not be replaced. Move it away, or choose another --out.")
-    written = []
+    # Each file takes its name only when all are whole, so a full disk or a killed run leaves no half of one.
+    partial = {path: path.with_name(f".{os.getpid()}-{index}.partial") for index, path in enumerate(files)}
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                written.append(path)
-                file.write(content)
-    except BaseException:
-        for path in written:
-            path.unlink()
-        raise
+            partial[path].write_bytes(content)
+        for path in files:
+            partial[path].rename(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another --out.") from error
+    finally:
+        for left_over in filter(os.path.exists, partial.values()):
+            left_over.unlink()

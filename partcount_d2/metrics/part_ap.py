@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from math import nan
+from statistics import median
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ..labels.model import Object
+from .box_ap import best_precisions
 from .matching import match_greedily
 
 _Distances = Callable[[np.ndarray, np.ndarray, Object], np.ndarray]
@@ -19,15 +22,16 @@ def part_ap(pairs: list[tuple[Object, Object]]) -> dict[str, float]:
 def _in_paper_radii(dots: np.ndarray, true_dots: np.ndarray, obj: Object) -> np.ndarray:
     """The paper's radius is a tenth of the side of the square that the box is stretched to."""
     x1, y1, x2, y2 = obj.box
-    return np.linalg.norm((dots[:, None] - true_dots) / (x2 - x1, y2 - y1), axis=2) / 0.1
+    radii = np.array([x2 - x1, y2 - y1]) / 10
+    return cdist(dots / radii, true_dots / radii)
 
 
 def _in_strict_radii(dots: np.ndarray, true_dots: np.ndarray, obj: Object) -> np.ndarray:
     """The strict radius is half the median distance between neighbouring true dots."""
     if len(true_dots) < 2:
         return _in_paper_radii(dots, true_dots, obj)
-    spacing = np.median(np.sort(np.linalg.norm(true_dots[:, None] - true_dots, axis=2))[:, 1])
-    return np.linalg.norm(dots[:, None] - true_dots, axis=2) / max(spacing / 2, 1e-9)
+    spacing = median(np.partition(cdist(true_dots, true_dots), 1)[:, 1].tolist())
+    return cdist(dots, true_dots) / max(spacing / 2, 1e-9)
 
 
 def _average_precision(pairs: list[tuple[Object, Object]], distances: _Distances) -> float:
@@ -42,6 +46,4 @@ def _average_precision(pairs: list[tuple[Object, Object]], distances: _Distances
     if not true_dots:
         return nan
     ranked = np.concatenate(hits)[np.argsort(-np.concatenate(scores), kind="stable")]
-    precision = ranked.cumsum() / np.arange(1, len(ranked) + 1)
-    best_from_here = np.maximum.accumulate(precision[::-1])[::-1]
-    return 100 * float(best_from_here[ranked].sum()) / true_dots
+    return 100 * float(best_precisions(ranked)[ranked].sum()) / true_dots

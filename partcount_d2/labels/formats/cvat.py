@@ -23,7 +23,7 @@ from ..markup import (
     turned_rectangle,
 )
 from ..model import Category, Labels, Object, Photo
-from ..outlines import mask_patch, mask_shape, require_mask_size
+from ..outlines import mask_patch, mask_shape, needs_own_box, require_mask_size
 from ..to_coco import relative_name
 
 _GROUP_TAG = "group"
@@ -123,10 +123,12 @@ def _write_photo(image: Element, photo: Photo, categories: list[Category]) -> No
     for group, obj in enumerate(photo.objects, 1):
         category = categories[obj.category]
         corners = dict(zip(("xtl", "ytl", "xbr", "ybr"), (f"{side:.2f}" for side in obj.box), strict=True))
-        box = _add_shape(image, "box", category.name, group, corners)
-        for name, value in ("count", obj.count_without_dots), ("score", round(obj.score, 4)), ("part", category.part):
-            SubElement(box, "attribute", name=name).text = "" if value is None else str(value)
+        first = len(image)
+        if needs_own_box(obj.box, obj.outline):
+            _add_shape(image, "box", category.name, group, corners)
         _write_outline(image, obj, category.name, group)
+        for name, value in ("count", obj.count_without_dots), ("score", round(obj.score, 4)), ("part", category.part):
+            SubElement(image[first], "attribute", name=name).text = "" if value is None else str(value)
         if obj.parts is not None and len(obj.parts):
             _add_shape(image, "points", category.part_label, group, {"points": _joined(obj.parts)})
     if len(photo.stray_parts):

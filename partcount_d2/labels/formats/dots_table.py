@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from ...user_tables import has_columns, read_table
+from ...user_tables import read_table
 from ..markup import Document, Markup, Shape
 
 COLUMNS = ("photo", "x", "y")
 
 
-def recognises(path: Path) -> bool:
+def recognises(header: set[str]) -> bool:
     """Beside a width, x and y are more likely a box's."""
-    return has_columns(path, COLUMNS) and not any(has_columns(path, [*COLUMNS, side]) for side in ("w", "width"))
+    return header.issuperset(COLUMNS) and header.isdisjoint({"w", "width"})
 
 
 def read(path: Path) -> Document:

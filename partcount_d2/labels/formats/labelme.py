@@ -26,7 +26,7 @@ from ..markup import (
     stated_count,
 )
 from ..model import Category, Object, Photo
-from ..outlines import mask_patch, mask_shape
+from ..outlines import mask_patch, mask_shape, needs_own_box
 from ..to_coco import relative_name
 
 _COUNT = re.compile(r"\bcount\s*[=:]\s*(\S*?)[,;.]?(?:\s|$)", re.IGNORECASE)
@@ -121,16 +121,23 @@ def write(photo: Photo, categories: list[Category], folder: Path) -> bytes:
 
 def _object_shapes(obj: Object, category: Category, group: int) -> Iterator[dict[str, Any]]:
     count = "" if obj.count_without_dots is None else f"count={obj.count_without_dots}"
-    yield _drawn(category.name, "rectangle", obj.box, group) | {"description": count, "score": round(obj.score, 4)}
+    areas = _areas(obj, category.name, group)
+    yield next(areas) | {"description": count, "score": round(obj.score, 4)}
+    yield from areas
+    yield from (_drawn(category.part_label, "point", dot, group) for dot in ([] if obj.parts is None else obj.parts))
+
+
+def _areas(obj: Object, label: str, group: int) -> Iterator[dict[str, Any]]:
+    if needs_own_box(obj.box, obj.outline):
+        yield _drawn(label, "rectangle", obj.box, group)
     if isinstance(obj.outline, list):
-        yield from (_drawn(category.name, "polygon", corners, group) for corners in obj.outline)
+        yield from (_drawn(label, "polygon", corners, group) for corners in obj.outline)
     elif obj.outline:
         patch, left, top = mask_patch(obj.outline)
         if patch.size:
             Image.fromarray(patch.astype(np.uint8)).save(png := io.BytesIO(), "PNG")
             corners = [left, top, left + patch.shape[1] - 1, top + patch.shape[0] - 1]  # both are inside the mask
-            yield _drawn(category.name, "mask", corners, group) | {"mask": base64.b64encode(png.getvalue()).decode()}
-    yield from (_drawn(category.part_label, "point", dot, group) for dot in ([] if obj.parts is None else obj.parts))
+            yield _drawn(label, "mask", corners, group) | {"mask": base64.b64encode(png.getvalue()).decode()}
 
 
 def _drawn(label: str, kind: str, coordinates: Any, group: int | None) -> dict[str, Any]:

@@ -30,8 +30,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def class_names(folder: Path) -> dict[int, str]:
     """From the nearest list of names, in the folder or up to two above it (as for labels/train/)."""
     for place in (folder.absolute(), *folder.absolute().parents[:2]):
-        for path in (place / name for name in NAME_LISTS):
-            if path.is_file():
+        for path in sorted(place.glob("[cCoO]*")):
+            if path.name.lower() in NAME_LISTS and path.is_file():
                 return dict(enumerate(line for _, line in _lines(read_text(path))))
         for path in sorted(place.glob("*.y*ml"), key=lambda path: (path.stem != "data", path)):
             if re.search(r"^\W?names\W?\s*:", text := read_text(path), re.MULTILINE):
