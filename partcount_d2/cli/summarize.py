@@ -24,7 +24,9 @@ def summarize(
     beta: Annotated[
         float | None, typer.Option(help="Softens the confidence methods' scores: 1 not at all (the default), 0 fully.")
     ] = None,
-    min_score: Annotated[float | None, typer.Option(help="The weakest detection to use. Default: all rows.")] = None,
+    min_score: Annotated[
+        float | None, typer.Option(help="The weakest detection to use. Default: the model's threshold.")
+    ] = None,
     groups: Annotated[Path | None, typer.Option(help="A table of photo,group. Default: the sub-folders.")] = None,
     tune: Annotated[
         Path | None, typer.Option(help="Labels of some of the photos, on which to search --beta and --min-score.")
@@ -38,7 +40,7 @@ def summarize(
     """Give each plot's mean parts per object, with a 95% interval."""
     from ..field.groups import find_groups
     from ..field.means_table import describe_means, means_csv
-    from ..field.objects_table import read_objects
+    from ..field.objects_table import model_threshold, read_objects
     from ..field.plot_means import plot_means
     from ..field.result_files import write_results
 
@@ -48,6 +50,9 @@ def summarize(
     if beta is not None and not method.uses_scores:
         note(f"--beta has no effect on --method {method}, only on the confidence methods.")
     table = read_objects(objects_csv)
+    threshold = model_threshold(objects_csv) if min_score is None else None
+    if threshold is not None:
+        settings = Settings.given(method, beta, threshold)
     plots = find_groups(table, groups, note)
     if tune:
         from ..field import tuning
@@ -58,6 +63,8 @@ def summarize(
         labelled = read_labelled_plots(tune, options, table, plots.counted, note)
         untuned, settings = settings, tuning.tune(labelled, method, beta, min_score)
         typer.echo(tuning.describe_tuning(labelled, untuned, settings))
+    elif threshold is not None:
+        note(f"Detections under the model's threshold, {threshold:g}, are left out. --min-score sets another.")
     elif min_score is None and any(obj.score < _WEAK_SCORE for obj in table.objects.values()):
         note(f"Detections that score under {_WEAK_SCORE} are in the means. --min-score or --tune leaves them out.")
     means = plot_means(table.objects.values(), plots.counted, settings, plots.failed.values())

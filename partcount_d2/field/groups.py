@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError
+from ..labels.photo_names import PhotoNames
 from ..user_tables import read_table
 from .columns import one_spelling, require
 from .notes import Note, note_all
 from .objects_table import ObjectsTable
-from .photo_names import PhotoNames
 
 
 @dataclass

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError
+from ..labels.photo_names import PhotoNames
 from ..user_tables import parse_numbers, read_table
 from .columns import object_numbers, one_spelling, require, require_counts
 from .line_fit import View
 from .notes import Note, note_all
 from .objects_table import ObjectsTable
-from .photo_names import PhotoNames
 
 
 def read_hand_counts(path: Path, table: ObjectsTable, note: Note) -> dict[str, list[View]]:
@@ -25,6 +25,8 @@ def read_hand_counts(path: Path, table: ObjectsTable, note: Note) -> dict[str, l
         obj, row = table.objects.get(key), f"line {line}: {typed}, object {number}"
         if obj is None:
             unmatched.append(row)
+        elif obj.count is None:
+            raise InputError(f"{table.path}: {obj.category} has no counts of parts, so there is nothing to calibrate.")
         elif key in seen:
             if seen[key] != (actual, bunch):
                 raise InputError(f"{path}: {row} has another count or bunch on an earlier line. Keep one.")

@@ -5,10 +5,10 @@ from pathlib import Path
 from ..errors import InputError
 from ..inference.tables import at_edge
 from ..labels.model import Labels
+from ..labels.photo_names import PhotoNames
 from ..labels.reading import LabelOptions, read_labels
 from .notes import Note, note_all
 from .objects_table import ObjectsTable
-from .photo_names import PhotoNames
 from .plot_means import CountedObject
 from .tuning import LabelledPlot, pair_plots
 

@@ -21,6 +21,9 @@ def _row(mean: PlotMean) -> list[object]:
 
 def describe_means(means: Sequence[PlotMean], settings: Settings) -> str:
     """The table has no column that tells actual counts from visible ones, so this does."""
-    kinds = {mean.category: "actual" if mean.calibrated else "visible" for mean in means}
+    kinds = {mean.category: "actual" if mean.calibrated else "visible" for mean in means if mean.mean is not None}
+    groups = len({mean.group for mean in means})
+    if not kinds:
+        return f"Objects per photo in {groups} group(s), at --min-score {settings.min_score:g}. No parts were averaged."
     averaged = ", ".join(f"{kind} parts per {category or 'object'}" for category, kind in kinds.items())
-    return f"Mean {averaged or 'parts'} in {len({mean.group for mean in means})} group(s), by {settings}."
+    return f"Mean {averaged} in {groups} group(s), by {settings}."

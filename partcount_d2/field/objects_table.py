@@ -1,5 +1,6 @@
 """Reads objects.csv back, after whatever a user did to it in a spreadsheet."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from .columns import object_numbers, one_spelling, require, require_counts
 from .plot_means import CountedObject
 
 _COLUMNS = ("photo", "group", "object", "class", "score", "at_edge", "count")
+_INFO_BYTES = 4096
 _AT_EDGE = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 
 
@@ -21,23 +23,34 @@ class ObjectsTable:
     group_of: dict[str, str]  # for each photo with an object
 
 
+def model_threshold(objects_csv: Path) -> float | None:
+    """The model's own, if the run kept weaker detections. It stands at the start of the run's predictions.json."""
+    path = objects_csv.with_name("predictions.json")
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        info = dict(re.findall(rb'"(model_threshold|min_score)":\s*(\d+\.?\d*(?:e-\d+)?)', file.read(_INFO_BYTES)))
+    threshold = float(info.get(b"model_threshold", 0))
+    return threshold if float(info.get(b"min_score", 1)) < threshold <= 1 else None
+
+
 def read_objects(path: Path) -> ObjectsTable:
     table = read_table(path, _COLUMNS, ["actual"], numbers=["object", "score", "count", "actual"])
     table["group"], table["class"] = one_spelling(table["group"]), one_spelling(table["class"], any_case=True)
     require(path, table["photo"], table["photo"] != "", "a photo's name")
     numbers = object_numbers(path, table["object"])
     require(path, table["score"], table["score"].between(0, 1), "a number from 0 to 1")
-    require_counts(path, table["count"])
+    _require_all_or_none(path, table["count"], table["class"])
     at_edge = table["at_edge"].str.casefold().str.replace(r"[.,]0+$", "", regex=True).map(_AT_EDGE)
     require(path, table["at_edge"], at_edge.notna(), "0 or 1")
     actual = table.get("actual", pd.Series(index=table.index, name="actual", dtype=float))
-    require_counts(path, actual[actual.notna().groupby(table["class"]).transform("any")])
+    _require_all_or_none(path, actual, table["class"])
 
     # Tables of separate runs, once joined, can have an IMG_1.jpg in each plot.
     shared = table.groupby("photo")["group"].transform("nunique") > 1
     photos = table["photo"].mask(shared, table["group"] + "/" + table["photo"])
     objects: dict[tuple[str, int], CountedObject] = {}
-    columns = (photos, numbers, table["class"], table["count"], table["score"], at_edge, actual)
+    columns = (photos, numbers, table["class"], _or_none(table["count"]), table["score"], at_edge, _or_none(actual))
     for line, photo, number, category, count, score, cut, total in zip(
         table.index, *(column.tolist() for column in columns), strict=True
     ):
@@ -46,5 +59,14 @@ def read_objects(path: Path) -> ObjectsTable:
                 f"{path}: line {line} repeats object {number} of {photo}. Delete it, or, if it is of another "
                 "photo with that name, give it its own group."
             )
-        objects[photo, number] = CountedObject(photo, category, count, score, cut, None if pd.isna(total) else total)
+        objects[photo, number] = CountedObject(photo, category, count, score, cut, total)
     return ObjectsTable(path, objects, dict(zip(photos.tolist(), table["group"].tolist(), strict=True)))
+
+
+def _require_all_or_none(path: Path, counts: pd.Series, classes: pd.Series) -> None:
+    """A class has no counts if its model only outlines, and no actual counts unless it was calibrated."""
+    require_counts(path, counts[counts.notna().groupby(classes).transform("any")])
+
+
+def _or_none(column: pd.Series) -> pd.Series:
+    return column.astype(object).where(column.notna(), None)

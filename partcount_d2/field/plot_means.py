@@ -20,7 +20,7 @@ class CountedObject:
 
     photo: str
     category: str  # the class's name
-    count: float  # visible parts
+    count: float | None  # visible parts; None from a model that only outlines
     score: float = 1.0
     at_edge: bool = False
     actual: float | None = None  # from a calibration
@@ -65,7 +65,8 @@ def plot_means(
     for group in sorted({*photos, *more_groups}, key=_natural_order):
         for category, actual in sorted(calibrated.items()) or [("", False)]:
             found = members[group, category]
-            figures = _mean_and_interval([obj for obj in found if not obj.at_edge], actual, settings)
+            whole = [obj for obj in found if not obj.at_edge and obj.count is not None]
+            figures = _mean_and_interval(whole, actual, settings)
             rows.append(PlotMean(group, category, photos[group], len(found), *figures, actual))
     return rows
 

@@ -43,7 +43,7 @@ def pair_plots(
     members: dict[tuple[str, str], tuple[list[CountedObject], list[CountedObject]]] = defaultdict(lambda: ([], []))
     for side, objects in enumerate((found, true)):
         for obj in objects:
-            if not obj.at_edge and (obj.photo, obj.category) in labelled:
+            if not obj.at_edge and obj.count is not None and (obj.photo, obj.category) in labelled:
                 members[group_of[obj.photo], obj.category][side].append(obj)
     return [
         LabelledPlot(

@@ -1,34 +1,36 @@
-"""Finds the photo that a label file means, though it was moved, renamed, or uploaded under another name."""
+"""Matches a photo's name as a tool or a person wrote it: in any case, with other folders, or without its suffix."""
 
 import os
+import posixpath
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
-from itertools import islice, takewhile
-from pathlib import Path, PureWindowsPath
+from itertools import takewhile
+from pathlib import Path
+from typing import Generic, TypeVar
 
 from ..errors import InputError
 from ..photos import PHOTO_SUFFIXES
-from .files import walk
-from .markup import Markup
 
 # What Label Studio puts before an upload's name, and Roboflow after it.
 _ADDED = re.compile(r"^[0-9a-f]{8}(-[0-9a-f-]{27})?(-|__)|_(jpe?g|png|tiff?|webp|bmp)\.rf\.[0-9a-z]+$")
-_LABEL_FOLDERS = {"labels", "annotations"}
-_PHOTO_FOLDERS = ("images", "JPEGImages", "photos")
-# A label file may lie in a home folder. Past this many files the search for its photos gives up.
-_MOST_FILES = 300_000
+_Photo = TypeVar("_Photo", str, Path)
+_Key = tuple[str, str]  # a way to shorten a file name, and what it leaves
 
 
-def _parts(name: str | Path) -> list[str]:
-    return unicodedata.normalize("NFKC", str(name)).casefold().replace("\\", "/").split("/")
+def name_parts(name: str | Path) -> list[str]:
+    return posixpath.normpath(unicodedata.normalize("NFKC", str(name)).casefold().replace("\\", "/").strip()).split("/")
 
 
-def _stem(file_name: str) -> str:
+def stem_of(name: str | Path) -> str:
+    file_name = name_parts(name)[-1]
     stem, suffix = os.path.splitext(file_name)
     return stem if suffix in PHOTO_SUFFIXES else file_name
+
+
+def shared_tail(first: list[str], second: list[str]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first[::-1], second[::-1], strict=False))))
 
 
 def _plain(stem: str) -> str:
@@ -36,106 +38,51 @@ def _plain(stem: str) -> str:
     return re.sub(r"[^-\w.]", "", stem.strip().replace(" ", "_"))
 
 
-class NameIndex:
-    def __init__(self, paths: Iterable[Path]) -> None:
-        self._paths: dict[tuple[str, str], list[Path]] = defaultdict(list)
-        for path in paths:
-            name = _parts(path.name)[-1]
-            stem = _stem(name)
-            for key in ("name", name), ("stem", stem), ("plain", _plain(stem)), ("bare", _plain(_ADDED.sub("", stem))):
-                self._paths[key].append(path)
+def _folder_tails(name: str | Path) -> list[tuple[str, ...]]:
+    """Of a/b/c.jpg: (a, b), (b,) and ()."""
+    folders = name_parts(name)[:-1]
+    return [tuple(folders[start:]) for start in range(len(folders) + 1)]
 
-    def matches(self, name: str) -> list[Path]:
+
+class PhotoNames(Generic[_Photo]):
+    def __init__(self, photos: Iterable[_Photo]) -> None:
+        self._photos: dict[_Photo, None] = dict.fromkeys(photos)
+        self._namesakes: dict[_Key, list[_Photo]] = defaultdict(list)
+        self._by_folders: dict[_Key, dict[tuple[str, ...], list[_Photo]]] = {}
+        for photo in self._photos:
+            stem = stem_of(photo)
+            keys = [("name", name_parts(photo)[-1]), ("stem", stem), ("plain", _plain(stem))]
+            keys += [("bare", _plain(_ADDED.sub("", stem))), *[("number", stem.lstrip("0"))] * stem.isdigit()]
+            for key in keys:
+                self._namesakes[key].append(photo)
+
+    def matches(self, name: str, from_spreadsheet: bool = False) -> list[_Photo]:
         """Those with the most alike file name, and among them those that share the most folders with it."""
-        *folders, file_name = _parts(name)
-        stem = _stem(file_name)
+        file_name, stem = name_parts(name)[-1], stem_of(name)
         # What a tool added is taken off one side at a time: 20240612-a and 20240613-a are two photos.
         keys = [("name", file_name), ("stem", stem), ("plain", _plain(stem)), ("plain", _plain(_ADDED.sub("", stem)))]
-        paths = next((self._paths[key] for key in (*keys, ("bare", _plain(stem))) if key in self._paths), [])
-        if len(paths) < 2:
-            return paths
-        shared = [_shared_tail(folders, _parts(path)[:-1]) for path in paths]
-        most = max(shared)
-        return [path for path, length in zip(paths, shared, strict=True) if length == most]
+        keys += [("bare", _plain(stem)), *[("number", file_name)] * from_spreadsheet]  # which turns 0012 into 12
+        key = next((key for key in keys if key[1] and key in self._namesakes), None)
+        if key is None:
+            return []
+        if key not in self._by_folders:  # thousands of plots may each have an IMG_1.jpg
+            self._by_folders[key] = defaultdict(list)
+            for photo in self._namesakes[key]:
+                for tail in _folder_tails(photo):
+                    self._by_folders[key][tail].append(photo)
+        return next(filter(None, map(self._by_folders[key].get, _folder_tails(name))))
 
+    def find(self, typed: str, place: str) -> _Photo | None:
+        """The photo that a row of a table means. It may give more folders or fewer, but no others.
 
-def _shared_tail(first: list[str], second: list[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first[::-1], second[::-1], strict=False))))
-
-
-def only_match(paths: list[Path], name: str, source: Path) -> Path | None:
-    if len(paths) > 1:
-        raise InputError(
-            f"{source}: {name!r} may be {paths[0]} or {paths[1]}. "
-            "Give the name with its folder, or name the folder of the photos with --images."
-        )
-    return paths[0] if paths else None
-
-
-def is_namesake(found: Path, name: str) -> bool:
-    """Cameras repeat their file names: plot1/a.jpg is no stand-in for plot2/a.jpg if a plot2/ with photos is there."""
-    written, found = PureWindowsPath(name), found.absolute()
-    folders = written.parts[bool(written.anchor) : -1]
-    shared = _shared_tail(_parts("/".join(folders)), _parts(found)[:-1])
-    if shared >= min(len(folders), len(found.parents) - 1) or folders[-1 - shared] == "..":
-        return False
-    named = found.parents[shared + 1].joinpath(*folders[-1 - shared :])
-    return any(walk(named, PHOTO_SUFFIXES)) and not found.is_relative_to(named)
-
-
-class PhotoFinder:
-    def __init__(self, labels: Path, images: Path | None) -> None:
-        if images is not None and not images.is_dir():
-            raise InputError(f"{images}: no such folder of photos")
-        self._top, self._images = labels if labels.is_dir() else labels.parent, images
-        self._beside: dict[Path, NameIndex] = {}
-
-    def stated(self, markup: Markup) -> Path:
-        """Where the file says that the photo is."""
-        return self._start(markup) / markup.name.strip().replace("\\", "/")
-
-    def find(self, markup: Markup) -> Path | None:
-        stated, own_stem = self.stated(markup), markup.source.stem
-        if not markup.named_like_source:
-            return stated if os.path.isfile(stated) else self._search(markup.name, markup)
-        # Users rename a photo and its label file together, which leaves the old name inside.
-        renamed = _stem(_parts(markup.name)[-1]) != _stem(_parts(own_stem)[-1])
-        if not renamed and os.path.isfile(stated):
-            return stated
-        if len(beside := self._photos_in(self._start(markup)).matches(own_stem)) == 1:
-            return beside[0]
-        if os.path.isfile(stated):
-            return stated
-        # The photo of train/labels/a.txt is in train/images/, and that of labels/train/a.txt in images/train/.
-        folders = ["images" if name.casefold() in _LABEL_FOLDERS else name for name in self._sub_folder(markup).parts]
-        names = [own_stem] * renamed + [markup.name]
-        return next(filter(None, (self._search("/".join([*folders, name]), markup) for name in names)), None)
-
-    def _sub_folder(self, markup: Markup) -> Path:
-        return markup.source.parent.relative_to(self._top)
-
-    def _start(self, markup: Markup) -> Path:
-        if self._images is None:
-            return markup.source.parent / markup.folder
-        mirrored = self._images / self._sub_folder(markup)
-        return mirrored if markup.named_like_source and mirrored.is_dir() else self._images
-
-    def _search(self, name: str, markup: Markup) -> Path | None:
-        found = only_match(self._index.matches(name), name, markup.source)
-        return None if found is None or is_namesake(found, name) else found
-
-    def _photos_in(self, folder: Path) -> NameIndex:
-        if folder not in self._beside:
-            self._beside[folder] = NameIndex(p for p in folder.iterdir() if p.suffix.lower() in PHOTO_SUFFIXES)
-        return self._beside[folder]
-
-    @cached_property
-    def _index(self) -> NameIndex:
-        roots = [self._images or self._top]
-        top = Path(os.path.abspath(self._top))
-        for folder in () if self._images else (top, top.parent):
-            if folder.name.casefold() in _LABEL_FOLDERS:
-                roots += [folder.parent / name / top.relative_to(folder) for name in _PHOTO_FOLDERS]
-        return NameIndex(
-            filter(None, (path for root in roots for path in islice(walk(root, PHOTO_SUFFIXES), _MOST_FILES)))
-        )
+        `place` is where the name stands, for the message if it fits several photos.
+        """
+        if typed in self._photos:
+            return typed  # type: ignore[return-value]
+        tails = _folder_tails(typed)
+        others = {photo: _folder_tails(photo) for photo in self.matches(typed, from_spreadsheet=True)}
+        found = [photo for photo, own in others.items() if own[0] == tails[0]]
+        found = found or [photo for photo, own in others.items() if own[0] in tails or tails[0] in own]
+        if len(found) > 1:
+            raise InputError(f"{place}: {typed!r} may be {found[0]} or {found[1]}. Write the name in full.")
+        return found[0] if found else None

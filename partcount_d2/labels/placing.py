@@ -10,7 +10,8 @@ from ..errors import InputError
 from ..photos import read_photo
 from .doubts import Doubt, Doubts
 from .markup import Document, Markup, Shape
-from .photo_names import NameIndex, PhotoFinder, is_namesake, only_match
+from .photo_finder import PhotoFinder, is_namesake, only_match
+from .photo_names import PhotoNames
 
 
 def place_markups(documents: list[Document], finder: PhotoFinder, doubts: Doubts) -> dict[Path, Markup]:
@@ -86,13 +87,15 @@ def _join(first: Markup, second: Markup, path: Path) -> None:
 
 
 def _add_dots(table: Document, photos: dict[Path, Markup], doubts: Doubts) -> None:
-    by_path, source = NameIndex(photos), table.markups[0].source
+    by_path, source = PhotoNames(photos), table.markups[0].source
     by_name: dict[str, list[Path]] = {}
     for path, markup in photos.items():
         by_name.setdefault(markup.name, []).append(path)
     known = 0
     for dots in table.markups:
-        path = only_match(by_name.get(dots.name) or by_path.matches(dots.name), dots.name, source)
+        path = only_match(
+            by_name.get(dots.name) or by_path.matches(dots.name, from_spreadsheet=True), dots.name, source
+        )
         known += path is not None
         if path is None or photos[path].relative or is_namesake(path, dots.name):
             doubts.add(Doubt.UNKNOWN_PHOTO, dots.name, sum(len(shape.dots or ()) for shape in dots.shapes))

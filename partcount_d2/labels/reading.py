@@ -9,7 +9,7 @@ from .inspection import note_slips
 from .model import Labels
 from .objects import build_photo
 from .options import NO_OPTIONS, LabelOptions
-from .photo_names import PhotoFinder
+from .photo_finder import PhotoFinder
 from .placing import place_markups
 from .roles import decide_roles
 

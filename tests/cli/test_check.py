@@ -38,3 +38,9 @@ def test_it_replaces_no_foreign_file(partcount, tmp_path):
     (tmp_path / "doubts.txt").write_text("mine")
     assert partcount("check", path, "--out", ".")[0] == 2
     assert (tmp_path / "doubts.txt").read_text() == "mine"
+
+
+def test_it_stays_out_of_the_results_of_predict(partcount, tmp_path):
+    path, _ = write_sample(tmp_path, "cvat")
+    (tmp_path / "objects.csv").touch()
+    assert "results of `predict`" in partcount("check", path, "--out", ".")[2]

@@ -1,4 +1,6 @@
+import errno
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -25,6 +27,8 @@ def original(tmp_path):
         Object((100, 0, 150, 50), 0, 0, np.zeros((0, 2))),
         Object((0, 55, 50, 95), 1, 12),
         Object((158, 58, 200, 100), 0, 1, np.array([[165.0, 65]]), outline=mask),
+        Object((160, 60, 200, 100), 1, score=0.5, outline=mask),
+        Object((60, 60, 90, 90), 1, 3, score=0.5, outline=[[60, 60, 70, 60, 60, 70], [90, 90, 80, 90, 90, 80]]),
     ]
     photos = [
         Photo(tmp_path / "photos/p1/a.jpg", 200, 100, objects, "R&D <é>", False, np.array([[70.0, 30], [20, 70]])),
@@ -53,7 +57,7 @@ def test_corrections_in_labelme_count(partcount, original, tmp_path):
     next(shape for shape in content["shapes"] if shape.get("description") == "count=12")["description"] = "Count: 14"
     content["shapes"] += [{"label": "berry", "shape_type": "point", "points": [dot]} for dot in ([25, 10], [125, 25])]
     path.write_text(json.dumps(content))
-    assert [obj.count for obj in read_labels(path).photos[0].objects] == [3, None, 1, 14, 1]
+    assert [obj.count for obj in read_labels(path).photos[0].objects] == [3, None, 1, 14, 1, None, 3]
 
 
 def test_the_cvat_task_declares_every_label_and_attribute(partcount, original, tmp_path):
@@ -73,6 +77,25 @@ def test_it_replaces_nothing(partcount, original, tmp_path, to, out):
     status, _, errors = partcount("convert", original, "--to", to, "--out", tmp_path / out)
     assert (status, "already there" in errors) == (2, True)
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_an_outline_that_gives_its_box_is_one_shape(partcount, original, tmp_path):
+    partcount("convert", original, "--out", tmp_path / "a.xml")
+    shapes = ElementTree.parse(tmp_path / "a.xml").find("image")
+    assert [[s.tag for s in shapes if s.get("group_id") == n] for n in "56"] == [["box", "mask", "points"], ["mask"]]
+
+
+@pytest.mark.parametrize("to", OUT)
+def test_a_full_disk_leaves_no_file(partcount, original, tmp_path, monkeypatch, to):
+    def fill_up(path, content):
+        path.write_text("half")
+        if len(list((tmp_path / "corrected").rglob("*.partial"))) > 1:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    status, _, errors = partcount("convert", original, "--to", to, "--out", tmp_path / OUT[to])
+    assert (status, ".json cannot be written: No space left" in errors) == (2, True)
+    assert not any(path.is_file() for path in (tmp_path / "corrected").rglob("*"))
 
 
 def test_yolo_needs_its_photos(partcount, tmp_path):

@@ -62,6 +62,24 @@ def test_weak_detections_are_noted_unless_a_threshold_is_given(summarize):
     assert "score under" not in summarize("--min-score", 0, objects=weak)[1] + summarize()[1]
 
 
+@pytest.mark.parametrize(("run", "mean"), [({"min_score": 0.1}, "20.0"), ({}, "43.33")])
+def test_the_models_threshold_is_the_default_unless_boxes_were_given(summarize, tmp_path, run, mean):
+    weak = OBJECTS.replace("0.3,0,20", "0.3,0,90")
+    (tmp_path / "predictions.json").write_text(json.dumps({"info": {"model_threshold": 0.4} | run}))
+    assert summarize(objects=weak)[2]["01"]["mean"] == mean
+    assert summarize("--min-score", 0, objects=weak)[2]["01"]["mean"] == "43.33"
+
+
+def test_objects_without_parts_give_objects_per_photo(summarize, partcount, tmp_path):
+    outlined = HEADER + "01/a.jpg,01,1,apple,0.9,0,\n01/a.jpg,01,2,apple,0.9,1,\n01/b.jpg,01,1,apple,0.9,0,\n"
+    _, messages, rows = summarize(objects=outlined)
+    assert ",".join(rows["01"].values()) == "01,apple,3,3,1.0,,,,mean"
+    assert "Objects per photo" in messages
+    (tmp_path / "hand.csv").write_text("photo,object,actual\na.jpg,1,5\n")
+    status, _, errors = partcount("calibrate", tmp_path / "objects.csv", tmp_path / "hand.csv", "--out", tmp_path / "c")
+    assert (status, "nothing to calibrate" in errors) == (2, True)
+
+
 def test_a_table_without_objects(summarize):
     assert figures(summarize(objects=HEADER)[2])["bare"] == ("1", "0", "")
 

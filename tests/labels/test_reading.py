@@ -174,6 +174,8 @@ def test_dots_for_other_photos(tmp_path):
     labels = read_labels(path, LabelOptions(dots=dots, parts=["spikelet"]))
     assert (digest(labels), labels.doubts.total(Doubt.UNKNOWN_PHOTO)) == (EXPECTED, 1)
     assert labels.categories == [Category("spike", "spikelet")]
+    with pytest.raises(InputError, match=r"only dots.*--dots"):
+        read_labels(dots)
     dots.write_text("photo,x,y\nother.jpg,1,2\n")
     with pytest.raises(InputError, match="names none of the labels' photos"):
         read_labels(path, LabelOptions(dots=dots))

@@ -1,7 +1,7 @@
 import pytest
 
 from partcount_d2.errors import InputError
-from partcount_d2.field.photo_names import PhotoNames
+from partcount_d2.labels.photo_names import PhotoNames
 
 NAMES = PhotoNames(["a/1.jpg", "b/1.jpg", "a/Café.JPG", "b/0012.png", "top.jpg", "b/top.jpg"])
 
