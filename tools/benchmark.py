@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 from benchmarks.accuracy import accuracy_rows, no_grape_rows, plot_counts, robustness_rows, score
 from benchmarks.speed import speed_rows
+from markdown_table import print_table
 
 from partcount_d2.inference.model_folder import DEFAULT_MODEL
 from partcount_d2.inference.predictor import Predictor
@@ -34,12 +35,6 @@ def benchmark(
     print_table(no_grape_rows(predictor, data))
     if plot:
         plot_counts(outcomes, plot)
-
-
-def print_table(rows: list[list[str]]) -> None:
-    for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Training augmentations, each one pass over the pixels, since a CPU also has the network to run."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 from detectron2.data import transforms as T
@@ -32,15 +34,23 @@ class AffineTransform(T.Transform):
 class RandomView(T.Augmentation):
     """Flip, zoom and turn the photo, and cut out a window, most often around an object."""
 
-    def __init__(self, window: tuple[float, ...], zoom: tuple[float, float], rotation: float, flip: bool) -> None:
-        """`window` is height and width as shares of the photo's long side, or () for the whole photo."""
+    def __init__(
+        self,
+        window: tuple[float, ...],
+        zoom: tuple[float, float],
+        rotation: float,
+        flip: bool,
+        scale: Callable[[tuple[int, int]], float] = lambda size: 1 / max(size),
+    ) -> None:
+        """`window` is height and width after a photo is resized by `scale` of its size, or () for all of it."""
         super().__init__()
-        self.window, self.zoom, self.rotation, self.flip = window, zoom, rotation, flip
+        self.window, self.scale, self.zoom, self.rotation, self.flip = window, scale, zoom, rotation, flip
 
     def get_transform(self, image: np.ndarray, boxes: np.ndarray) -> T.Transform:
         photo = np.array(image.shape[1::-1])
         zoom = np.exp(np.random.uniform(*np.log(self.zoom)) + np.random.uniform(-0.1, 0.1, 2))
-        size = np.maximum(1, np.floor(np.array(self.window[::-1]) * photo.max() if self.window else photo * zoom))
+        size = np.array(self.window[::-1]) / self.scale(tuple(photo)) if self.window else photo * zoom
+        size = np.maximum(1, np.floor(size + 1e-6))
         centre = np.random.uniform(0, photo)
         if len(boxes) and np.random.rand() < 0.8:
             box = boxes[np.random.randint(len(boxes))]

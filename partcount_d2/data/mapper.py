@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from detectron2.config import CfgNode, configurable
 from detectron2.data import transforms as T
 from detectron2.structures import Boxes, Instances
 
+from ..inference.tiling import detector_scale
 from ..labels.model import Object, Photo, boxes_of
 from ..modeling.instances import padded
 from ..photos import read_labelled_photo
@@ -47,8 +49,9 @@ class PartCountMapper:
         arguments = {"is_train": is_train, "image_format": cfg.INPUT.FORMAT}
         if not is_train:
             return arguments
-        window = tuple(side / cfg.MODEL.PARTCOUNT.DETECTOR_SIZE for side in cfg.INPUT.WINDOW)
-        augmentations = [RandomView(window, cfg.INPUT.ZOOM, cfg.INPUT.ROTATION, cfg.INPUT.RANDOM_FLIP == "horizontal")]
+        sizes, flip = cfg.MODEL.PARTCOUNT, cfg.INPUT.RANDOM_FLIP == "horizontal"
+        scale = partial(detector_scale, detector_size=sizes.DETECTOR_SIZE, tile_size=sizes.TILE_SIZE)
+        augmentations = [RandomView(cfg.INPUT.WINDOW, cfg.INPUT.ZOOM, cfg.INPUT.ROTATION, flip, scale)]
         if cfg.INPUT.RANDOM_FLIP == "vertical":
             augmentations.append(T.RandomFlip(horizontal=False, vertical=True))
         if cfg.INPUT.COLOUR_JITTER:

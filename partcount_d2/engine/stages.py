@@ -47,8 +47,8 @@ def stage_at(stages: list[Stage], step: int) -> Stage:
 def merit(figures: Figures, learning: str) -> tuple[float, float]:
     """Ranks validation results; higher is better. MRD decides wherever it means something."""
     count, ap = figures["count"], figures["bbox"]["AP"]
-    if learning != "detector" and count["recall"] >= _MIN_RECALL and not isnan(count["MRD"]):
-        return 1, -count["MRD"]
+    if learning != "detector" and count["recall"] >= _MIN_RECALL and not isnan(count["MRD_over_IoUs"]):
+        return 1, -count["MRD_over_IoUs"]
     return 0, -inf if isnan(ap) else ap
 
 

@@ -47,6 +47,8 @@ def summarise(outcomes: list[Outcome]) -> Figures:
     }
     counted = sum(obj.count is not None for outcome in outcomes for obj in outcome.truth.objects)
     figures["count"]["recall"] = _percent(figures["count"]["objects"], counted)
+    looser, stricter = (_count_figures([p for o in outcomes for p in o.matches(iou)])["MRD"] for iou in (0.3, 0.7))
+    figures["count"]["MRD_over_IoUs"] = (looser + figures["count"]["MRD"] + stricter) / 3
     if any(outcome.on_true_boxes is not None for outcome in outcomes):
         given = [zip(o.on_true_boxes, o.truth.objects, strict=True) for o in outcomes if o.on_true_boxes]
         figures["count_on_true_boxes"] = _count_figures([pair for photo in given for pair in photo])

@@ -29,9 +29,12 @@ class CropSampler:
     needs_dots: bool
 
     def __call__(
-        self, cropper: Cropper, photos: list[TrainingPhoto], offers: list[tuple[Tensor, Tensor]], device: torch.device
-    ) -> tuple[Tensor, CropTargets] | None:
-        """`offers` has, per photo, boxes (N, 4) and the index of each one's true object (N,)."""
+        self, cropper: Cropper, photos: list[TrainingPhoto], offers: list[tuple[Tensor, Tensor]]
+    ) -> tuple[dict[int, Tensor], CropTargets] | None:
+        """The boxes to crop, by the number of their photo, and their labels in that order.
+
+        `offers` has, per photo, boxes (N, 4) and the index of each one's true object (N,).
+        """
         usable = [
             (number, box, index)
             for number, (photo, (boxes, indices)) in enumerate(zip(photos, offers, strict=True))
@@ -44,15 +47,13 @@ class CropSampler:
         order = torch.randperm(len(usable)).repeat(self.crops_per_batch)[: self.crops_per_batch]
         chosen = [usable[place] for place in order.tolist()]
 
-        crops, labels = [], []
+        to_crop, labels = {}, []
         for number, photo in enumerate(photos):
             if here := [(box, index) for owner, box, index in chosen if owner == number]:
-                boxes = jitter_boxes(torch.stack([box for box, _ in here]), self.jitter)
-                crops.append(cropper(photo.pixels.to(device), boxes.to(device)))
+                boxes = to_crop[number] = jitter_boxes(torch.stack([box for box, _ in here]), self.jitter)
                 labels += [_labels(cropper, photo, b[None], i) for b, (_, i) in zip(boxes, here, strict=True)]
         counts, parts, others, known = zip(*labels, strict=True)
-        targets = torch.stack(counts), _pad(parts), _pad(others), torch.stack(known)
-        return torch.cat(crops), CropTargets(*(target.to(device) for target in targets))
+        return to_crop, CropTargets(torch.stack(counts), _pad(parts), _pad(others), torch.stack(known))
 
 
 def _labels(cropper: Cropper, photo: TrainingPhoto, box: Tensor, index: int) -> tuple[Tensor, ...]:

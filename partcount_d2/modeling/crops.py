@@ -8,16 +8,18 @@ from torch import Tensor, nn
 class Cropper(nn.Module):
     """Boxes are (N, 4) and dots (N, P, 2), as x and y. In a crop, both run from 0 to 1."""
 
-    def __init__(self, size: tuple[int, int], margin: float) -> None:
+    def __init__(self, size: tuple[int, int], margin: float, stride: int = 1) -> None:
+        """With a `stride` above 1 it cuts features of that stride, into the cells that a crop of `size` would have."""
         super().__init__()
-        self.margin = margin
-        self.roi_align = ROIAlign(size, spatial_scale=1.0, sampling_ratio=1, aligned=True)
+        self.size, self.margin = size, margin
+        cells = (size[0] // stride, size[1] // stride)
+        self.roi_align = ROIAlign(cells, spatial_scale=1 / stride, sampling_ratio=1, aligned=True)
 
-    def forward(self, photo: Tensor, boxes: Tensor) -> Tensor:
-        """(N, 3, height, width) crops of a (3, H, W) photo. No gradient flows through them."""
+    def forward(self, source: Tensor, boxes: Tensor) -> Tensor:
+        """(N, C, height, width) crops of a (C, H, W) photo or feature map. No gradient flows into the boxes."""
         corner, size = self._frames(boxes.detach())
         rois = torch.cat([torch.zeros_like(corner[:, :1]), corner, corner + size], dim=1)
-        return self.roi_align(photo.detach().contiguous().float()[None], rois)
+        return self.roi_align(source.contiguous().float()[None], rois)
 
     def to_crop(self, dots: Tensor, boxes: Tensor) -> Tensor:
         corner, size = self._frames(boxes)

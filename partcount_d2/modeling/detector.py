@@ -7,17 +7,27 @@ from torch import Tensor
 from torch.nn import functional as F
 from torchvision.ops import nms
 
+Pyramid = dict[str, Tensor]
+
 
 class Detector(RetinaNet):
     def normalise(self, images: Tensor) -> Tensor:
         return (images - self.pixel_mean) / self.pixel_std
 
-    def training_losses(
-        self, images: list[Tensor], truth: list[Instances], exhaustive: list[bool]
-    ) -> dict[str, Tensor]:
-        """`images` are (3, H, W). Where a photo is not `exhaustive`, no anchor is background."""
+    def batch_pyramid(self, images: list[Tensor]) -> Pyramid:
+        """Of (3, H, W) images, padded to one size."""
         batch = ImageList.from_tensors([self.normalise(x) for x in images], self.backbone.size_divisibility)
-        anchors, logits, deltas = self._dense_predictions(batch.tensor)
+        return self.backbone(batch.tensor)
+
+    def pyramid(self, image: Tensor) -> Pyramid:
+        """Of one (3, H, W) image. Unlike ImageList, this traces to a graph for any size."""
+        (height, width), stride = image.shape[1:], self.backbone.size_divisibility
+        padding = [0, (stride - width % stride) % stride, 0, (stride - height % stride) % stride]
+        return self.backbone(F.pad(self.normalise(image)[None], padding))
+
+    def training_losses(self, pyramid: Pyramid, truth: list[Instances], exhaustive: list[bool]) -> dict[str, Tensor]:
+        """Where a photo is not `exhaustive`, no anchor is background."""
+        anchors, logits, deltas = self._dense_predictions(pyramid)
         labels, boxes = self.label_anchors(anchors, truth)
         for photo_labels, all_boxed in zip(labels, exhaustive, strict=True):
             if not all_boxed:
@@ -29,9 +39,8 @@ class Detector(RetinaNet):
 
         Unlike RetinaNet's own inference, this has no cap on N, and traces to a graph for any image size.
         """
-        (height, width), stride = image.shape[1:], self.backbone.size_divisibility
-        padding = [0, (stride - width % stride) % stride, 0, (stride - height % stride) % stride]
-        anchors, logits, deltas = self._dense_predictions(F.pad(self.normalise(image)[None], padding))
+        height, width = image.shape[1:]
+        anchors, logits, deltas = self._dense_predictions(self.pyramid(image))
         scores = cat(logits, 1)[0].float().sigmoid()
         places, classes = (scores >= min_score).nonzero().unbind(1)
         scores = scores[places, classes]
@@ -43,9 +52,8 @@ class Detector(RetinaNet):
         keep = nms(apart, scores, self.test_nms_thresh)
         return boxes[keep], scores[keep], classes[keep]
 
-    def _dense_predictions(self, images: Tensor) -> tuple[list[Boxes], list[Tensor], list[Tensor]]:
+    def _dense_predictions(self, pyramid: Pyramid) -> tuple[list[Boxes], list[Tensor], list[Tensor]]:
         """Per level: anchors (A, 4), logits (N, A, classes) and box deltas (N, A, 4)."""
-        pyramid = self.backbone(images)
         features = [pyramid[name] for name in self.head_in_features]
         logits, deltas = self._transpose_dense_predictions(self.head(features), [self.num_classes, 4])
         return self.anchor_generator(features), logits, deltas

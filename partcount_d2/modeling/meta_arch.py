@@ -11,13 +11,15 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from ..inference.pipeline import count_parts, find_objects
+from ..inference.tiling import detector_scale
 from ..labels.model import Object
 from ..metrics.matching import match_boxes
 from ..photos import rescale
-from .counters import Counter, build_counter
+from .borrowed import NoBackbone
+from .counters import Counter, CropTargets, build_counter
 from .crop_sampler import CropSampler, TrainingPhoto
 from .crops import Cropper
-from .detector import Detector
+from .detector import Detector, Pyramid
 from .instances import to_instances
 
 _PATIENCE = 300  # steps
@@ -35,6 +37,7 @@ class PartCounter(nn.Module):
         crop_sampler: CropSampler,
         detector_size: int,
         score_thresh: float,
+        tile_size: int = 0,
         shares_parts: bool = False,
         train_boxes: str = "labels",
         learning: str = "both",
@@ -44,14 +47,15 @@ class PartCounter(nn.Module):
             raise InputError(f'MODEL.PARTCOUNT.TRAIN is "both", "detector" or "counter", not {learning!r}')
         if train_boxes not in ("labels", "detector"):
             raise InputError(f'MODEL.COUNTER.TRAIN_BOXES is "labels" or "detector", not {train_boxes!r}')
-        if any(side % max(1, counter.backbone.size_divisibility) for side in cropper.roi_align.output_size):
+        if any(side % max(1, counter.backbone.size_divisibility) for side in cropper.size):
             raise InputError(f"MODEL.COUNTER.CROP_SIZE must be multiples of {counter.backbone.size_divisibility}")
         self.detector = detector
         self.counter = counter
         self.cropper = cropper
         self.crop_sampler = crop_sampler
-        self.detector_size = detector_size
-        self.crop_size, self.crop_margin = cropper.roi_align.output_size, cropper.margin
+        self.detector_size, self.tile_size = detector_size, tile_size
+        self.crop_size, self.crop_margin = cropper.size, cropper.margin
+        self.counts_on_features = isinstance(counter.backbone, NoBackbone)
         self.score_thresh = score_thresh
         self.shares_parts = shares_parts
         self.train_boxes = train_boxes
@@ -66,13 +70,18 @@ class PartCounter(nn.Module):
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
-        counter, settings = build_counter(cfg), cfg.MODEL.COUNTER
+        detector, settings = Detector(cfg), cfg.MODEL.COUNTER
+        counter = build_counter(cfg, detector.backbone)
+        stride = counter.backbone.output_shape()[counter.in_features[0]].stride
         return {
-            "detector": Detector(cfg),
+            "detector": detector,
             "counter": counter,
-            "cropper": Cropper(tuple(settings.CROP_SIZE), settings.MARGIN),
+            "cropper": Cropper(
+                tuple(settings.CROP_SIZE), settings.MARGIN, stride if settings.FEATURES == "detector" else 1
+            ),
             "crop_sampler": CropSampler(settings.CROPS_PER_BATCH, settings.BOX_JITTER, "parts" in counter.outputs),
             "detector_size": cfg.MODEL.PARTCOUNT.DETECTOR_SIZE,
+            "tile_size": cfg.MODEL.PARTCOUNT.TILE_SIZE,
             "score_thresh": cfg.MODEL.PARTCOUNT.SCORE_THRESH,
             "shares_parts": settings.SHARE_PARTS,
             "train_boxes": settings.TRAIN_BOXES,
@@ -105,15 +114,25 @@ class PartCounter(nn.Module):
             return [self._infer(inputs) for inputs in batched_inputs]
         photos = [self._training_photo(inputs) for inputs in batched_inputs]
         losses: dict[str, Tensor] = {}
+        pyramid: Pyramid = {}
+        if self.learning != "counter" or self.counts_on_features:
+            pyramid = self.detector.batch_pyramid([self._tensor(_detectors_copy(photo)) for photo in photos])
         if self.learning != "counter":
-            losses |= self._detector_losses(photos)
+            losses |= self._detector_losses(photos, pyramid)
         if self.learning != "detector":
-            losses |= self._counter_losses(photos)
+            losses |= self._counter_losses(photos, pyramid)
         return losses
 
     def count_in_boxes(self, photo: Tensor, boxes: Tensor) -> dict[str, Tensor]:
-        """The counter's outputs for boxes (N, 4) in a (3, H, W) photo, with dots in the photo's pixels."""
-        outputs = self.counter(self.detector.normalise(self.cropper(photo, boxes)))
+        """The counter's outputs for boxes (N, 4) in a (3, H, W) photo, with dots in the photo's pixels.
+
+        If the model `counts_on_features`, the photo is the detector's copy.
+        """
+        if self.counts_on_features:
+            crops = self.cropper(self.detector.pyramid(photo.float())[self.counter.in_features[0]][0], boxes)
+        else:
+            crops = self.detector.normalise(self.cropper(photo, boxes))
+        outputs = self.counter(crops)
         if "parts" in outputs:
             outputs["parts"] = self.cropper.to_photo(outputs["parts"], boxes)
         return outputs
@@ -161,31 +180,30 @@ class PartCounter(nn.Module):
                 f"The labels have more classes than MODEL.RETINANET.NUM_CLASSES, {self.detector.num_classes}"
             )
         # The image may be a window of the photo, and must shrink as the whole photo would.
-        factor = self.detector_size / max(inputs["height"], inputs["width"])
+        factor = detector_scale((inputs["width"], inputs["height"]), self.detector_size, self.tile_size)
         # Labels are many small tensors, which a CPU sorts out faster than a GPU.
         pixels, truth, strays = (inputs[key].to("cpu") for key in ("image", "instances", "stray_parts"))
         return TrainingPhoto(pixels, factor, truth, strays, inputs["exhaustive"])
 
-    def _detector_losses(self, photos: list[TrainingPhoto]) -> dict[str, Tensor]:
-        images = [self._tensor(rescale(_array(photo.pixels), photo.factor)) for photo in photos]
+    def _detector_losses(self, photos: list[TrainingPhoto], pyramid: Pyramid) -> dict[str, Tensor]:
         truth = [
             Instances(
-                image.shape[1:],
+                tuple(round(side * photo.factor) for side in photo.truth.image_size),
                 gt_boxes=Boxes(photo.truth.gt_boxes.tensor * photo.factor),
                 gt_classes=photo.truth.gt_classes,
             ).to(self.device)
-            for image, photo in zip(images, photos, strict=True)
+            for photo in photos
         ]
         self.steps_trained[0] += 1
-        return self.detector.training_losses(images, truth, [photo.exhaustive for photo in photos])
+        return self.detector.training_losses(pyramid, truth, [photo.exhaustive for photo in photos])
 
-    def _counter_losses(self, photos: list[TrainingPhoto]) -> dict[str, Tensor]:
+    def _counter_losses(self, photos: list[TrainingPhoto], pyramid: Pyramid) -> dict[str, Tensor]:
         batch = None
         if self.train_boxes == "detector":
-            batch = self.crop_sampler(self.cropper, photos, list(map(self._true_positives, photos)), self.device)
+            batch = self.crop_sampler(self.cropper, photos, list(map(self._true_positives, photos)))
         if batch is None:  # also while the detector finds nothing
             labelled = [(photo.truth.gt_boxes.tensor, torch.arange(len(photo.truth))) for photo in photos]
-            batch = self.crop_sampler(self.cropper, photos, labelled, self.device)
+            batch = self.crop_sampler(self.cropper, photos, labelled)
         # Distributed training needs the same parameters and loss names on all ranks, crops or no crops.
         zero = 0 * torch.stack([p.sum() for p in self.counter.parameters() if p.requires_grad]).sum()
         if batch is None:
@@ -197,18 +215,31 @@ class PartCounter(nn.Module):
                 )
             return dict.fromkeys(self.counter.loss_names, zero)
         self.steps_trained[1] += 1
-        losses = self.counter.losses(self.detector.normalise(batch[0]), batch[1])
+        targets = CropTargets(*(target.to(self.device) for target in batch[1]))
+        losses = self.counter.losses(self._training_crops(photos, pyramid, batch[0]), targets)
         return {name: losses[name] + zero for name in self.counter.loss_names}
+
+    def _training_crops(self, photos: list[TrainingPhoto], pyramid: Pyramid, boxes: dict[int, Tensor]) -> Tensor:
+        boxes = {number: chosen.to(self.device) for number, chosen in boxes.items()}
+        if self.counts_on_features:  # the one case in which the counter's gradient reaches the detector
+            features = pyramid[self.counter.in_features[0]]
+            return torch.cat([self.cropper(features[n], chosen * photos[n].factor) for n, chosen in boxes.items()])
+        crops = [self.cropper(photos[n].pixels.to(self.device), chosen) for n, chosen in boxes.items()]
+        return self.detector.normalise(torch.cat(crops))
 
     def _true_positives(self, photo: TrainingPhoto) -> tuple[Tensor, Tensor]:
         """The detector's boxes that are right, and the index of the true object in each."""
         true_boxes = photo.truth.gt_boxes.tensor
         self.detector.eval()
-        boxes, _, classes = self.detect(rescale(_array(photo.pixels), photo.factor), self.score_thresh)
+        boxes, _, classes = self.detect(_detectors_copy(photo), self.score_thresh)
         self.train()
         boxes = boxes / photo.factor
         matches = match_boxes(boxes, classes, true_boxes.numpy(), photo.truth.gt_classes.numpy())
         return true_boxes.new_tensor(boxes[matches >= 0]), torch.from_numpy(matches[matches >= 0])
+
+
+def _detectors_copy(photo: TrainingPhoto) -> np.ndarray:
+    return rescale(_array(photo.pixels), photo.factor)
 
 
 def _array(image: Tensor) -> np.ndarray:

@@ -49,6 +49,14 @@ def test_detection_and_counts_of_matched_objects():
     assert [result["count_on_true_boxes"][key] for key in ("MRD", "objects")] == pytest.approx([10, 3])
 
 
+def test_mrd_over_ious_is_the_mean_of_three_matchings():
+    truth = [Object((100 * i, 0, 100 * i + 10, 10), count=10) for i in range(3)]
+    # IoUs of 0.4, 0.6 and 1, with errors of 60%, 30% and 0.
+    found = [Object((100 * i, 0, 100 * i + 10, h), count=n) for i, (h, n) in enumerate([(4, 16), (6, 13), (10, 10)])]
+    figures = summarise([Outcome(Photo(Path("a.jpg"), 300, 10, truth), found, found)])
+    assert figures["count"]["MRD_over_IoUs"] == pytest.approx((30 + 15 + 0) / 3)
+
+
 def test_ap_averages_over_iou_thresholds():
     box = figures([at(0)], [at(0, 1, width=7.2)])["bbox"]  # IoU 0.72 passes five of the ten
     assert (box["AP"], box["AP50"]) == pytest.approx((50, 100))

@@ -9,6 +9,7 @@ from detectron2.utils.registry import Registry
 from torch import Tensor, nn
 
 from ...errors import InputError
+from ..borrowed import NoBackbone, SharedBackbone
 
 COUNTER_REGISTRY = Registry("COUNTER")
 
@@ -35,14 +36,9 @@ class Counter(nn.Module, ABC):
         self.in_channels = backbone.output_shape()[in_features[0]].channels
 
     @classmethod
-    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
-        # Backbone builders read MODEL.*, so they get a copy with the counter's nodes there.
-        own = cfg.clone()
-        own.defrost()
-        for node in ("BACKBONE", "TIMM", "FPN"):
-            own.MODEL[node] = own.MODEL.COUNTER[node]
+    def from_config(cls, cfg: CfgNode, backbone: Backbone) -> dict[str, Any]:
         settings = cfg.MODEL.COUNTER
-        return {"backbone": build_backbone(own), "in_features": settings.IN_FEATURES, "conv_dim": settings.CONV_DIM}
+        return {"backbone": backbone, "in_features": settings.IN_FEATURES, "conv_dim": settings.CONV_DIM}
 
     def features(self, crops: Tensor) -> list[Tensor]:
         pyramid = self.backbone(crops)
@@ -60,8 +56,28 @@ class Counter(nn.Module, ABC):
         """
 
 
-def build_counter(cfg: CfgNode) -> Counter:
-    return counter_class(cfg)(cfg)
+def build_counter(cfg: CfgNode, detectors_backbone: Backbone | None = None) -> Counter:
+    return counter_class(cfg)(cfg, _backbone(cfg, detectors_backbone))
+
+
+def _backbone(cfg: CfgNode, detectors: Backbone | None) -> Backbone:
+    source, levels = cfg.MODEL.COUNTER.FEATURES, cfg.MODEL.COUNTER.IN_FEATURES
+    if source == "own":
+        # Backbone builders read MODEL.*, so they get a copy with the counter's nodes there.
+        own = cfg.clone()
+        own.defrost()
+        for node in ("BACKBONE", "TIMM", "FPN"):
+            own.MODEL[node] = own.MODEL.COUNTER[node]
+        return build_backbone(own)
+    if source not in ("shared", "detector") or detectors is None:
+        raise InputError(f'MODEL.COUNTER.FEATURES is "own", or with a detector "shared" or "detector", not {source!r}')
+    if cfg.MODEL.PARTCOUNT.TRAIN == "both" and cfg.SOLVER.DETECTOR_SHARE:
+        raise InputError("A counter on the detector's backbone would spoil a finished one: set SOLVER.DETECTOR_SHARE 0")
+    shapes = detectors.output_shape()
+    if not set(levels) <= set(shapes) or (source == "detector" and len(levels) > 1):
+        how_many = "one" if source == "detector" else "some"
+        raise InputError(f"MODEL.COUNTER.IN_FEATURES must be {how_many} of the detector's levels {list(shapes)}")
+    return SharedBackbone(detectors) if source == "shared" else NoBackbone(levels[0], shapes[levels[0]])
 
 
 def counter_class(cfg: CfgNode) -> Any:

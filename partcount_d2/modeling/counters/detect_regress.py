@@ -1,5 +1,6 @@
 """Detection + Regression, or D+R (Khoroshevsky et al., 2021, section 2.2.2)."""
 
+from itertools import zip_longest
 from typing import Any
 
 import torch
@@ -9,6 +10,7 @@ from fvcore.nn.weight_init import c2_msra_fill
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ...errors import InputError
 from .base import COUNTER_REGISTRY, Counter, CropTargets
 from .dot_maps import find_peaks, gaussian_profiles, local_maximum
 
@@ -25,10 +27,12 @@ class DRCounter(Counter):
         self, *, backbone: Backbone, in_features: list[str], conv_dim: int, sigmas: list[tuple[float, float]]
     ) -> None:
         super().__init__(backbone, in_features)
+        if len(sigmas) not in (1, 5):
+            raise InputError("MODEL.COUNTER.MAP_SIGMAS has five pairs, or one for the final map alone")
         self.sigmas = sigmas
         inputs = [self.in_channels, conv_dim, conv_dim, conv_dim]
         self.convs = nn.ModuleList(_feature_conv(channels, conv_dim) for channels in inputs)
-        self.to_intermediate = nn.ModuleList(_map_conv(conv_dim, 1) for _ in inputs)
+        self.to_intermediate = nn.ModuleList(_map_conv(conv_dim, 1) for _ in sigmas[1:])
         self.to_final = _map_conv(conv_dim, 3)
         self.to_count = nn.Linear(1 + conv_dim, 1)
         # The count starts as the number of peaks.
@@ -36,15 +40,16 @@ class DRCounter(Counter):
         nn.init.eye_(self.to_count.weight)
 
     @classmethod
-    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
-        return super().from_config(cfg) | {"sigmas": cfg.MODEL.COUNTER.MAP_SIGMAS}
+    def from_config(cls, cfg: CfgNode, backbone: Backbone) -> dict[str, Any]:
+        return super().from_config(cfg, backbone) | {"sigmas": cfg.MODEL.COUNTER.MAP_SIGMAS}
 
     def maps_and_counts(self, crops: Tensor) -> tuple[list[Tensor], Tensor]:
-        """Five (N, H, W) maps before their ReLU, the final one last, and the counts (N,)."""
+        """The (N, H, W) maps before their ReLU, the final one last, and the counts (N,)."""
         x, maps = self.features(crops)[0], []
-        for conv, to_map in zip(self.convs, self.to_intermediate, strict=True):
+        for conv, to_map in zip_longest(self.convs, self.to_intermediate):
             x = F.relu(conv(x))
-            maps.append(to_map(x)[:, 0].float())
+            if to_map is not None:
+                maps.append(to_map(x)[:, 0].float())
         maps.append(self.to_final(x)[:, 0].float())
         # The NMS is nearly a step, so a gradient through it would be noise that wrecks the map.
         peaks = smooth_nms(F.relu(maps[-1]).detach()).sum((1, 2))
@@ -58,7 +63,7 @@ class DRCounter(Counter):
         ]
         return {
             "loss_map": errors[-1],
-            "loss_intermediate_maps": torch.stack(errors[:-1]).sum(),
+            "loss_intermediate_maps": torch.stack(errors)[:-1].sum(),
             "loss_count": F.l1_loss(counts, targets.counts),
         }
 

@@ -1,0 +1,6 @@
+_BASE_: Base.yaml
+MODEL:
+  WEIGHTS: output/paper/detector/model_best.pth
+  PARTCOUNT:
+    TRAIN: counter
+OUTPUT_DIR: output/paper/dr

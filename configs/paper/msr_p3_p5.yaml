@@ -1,0 +1,5 @@
+_BASE_: msr_p3.yaml
+MODEL:
+  COUNTER:
+    IN_FEATURES: [p3, p4, p5]
+OUTPUT_DIR: output/paper/msr_p3_p5

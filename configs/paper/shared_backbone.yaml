@@ -1,0 +1,5 @@
+_BASE_: Base.yaml
+MODEL:
+  COUNTER:
+    FEATURES: shared
+OUTPUT_DIR: output/paper/shared_backbone
