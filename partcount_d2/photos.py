@@ -1,5 +1,7 @@
 """The one photo reader. A photo is a (height, width, 3) uint8 RGB array, as a viewer shows it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -12,17 +14,42 @@ from .labels.model import Labels, Photo
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp"}
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+MAX_PIXELS, MAX_SIDE = 500_000_000, 200_000
+_STRIP_PIXELS = 200_000
+
+# Pillow's own limit would refuse the 200 megapixels that some phones take.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
 def read_photo(path: str | PathLike[str]) -> np.ndarray:
+    with _opened(path) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        return _pixels(image)
+
+
+def photo_size(path: str | PathLike[str]) -> tuple[int, int]:
+    """Width and height as they are stored, before any EXIF rotation. Only the header is read."""
+    with _opened(path) as image:
+        return image.size
+
+
+@contextmanager
+def _opened(path: str | PathLike[str]) -> Iterator[Image.Image]:
     try:
         # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles it if it is to be turned.
         with open(path, "rb") as file, _open(file) as image:
-            ImageOps.exif_transpose(image, in_place=True)
-            return _pixels(image)
+            if image.width * image.height > MAX_PIXELS or max(image.size) > MAX_SIDE:
+                raise Image.DecompressionBombError
+            yield image
     except UnidentifiedImageError:
         raise InputError(f"{path}: empty, cut short, or not a JPEG, PNG, TIFF, WebP, HEIC or BMP photo") from None
-    except (InputError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        limits = f"{MAX_PIXELS // 10**6} megapixels, or {MAX_SIDE:,} px a side"
+        raise InputError(f"{path}: over the limit of {limits}. Cut it into smaller photos.") from None
+    except MemoryError:
+        raise InputError(f"{path}: too large for the memory that is free") from None
+    except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except Exception as error:  # Pillow's decoders report damage with errors of many kinds
         damage = f"damaged or cut short, so copy it again ({str(error).strip()})"
@@ -79,6 +106,14 @@ def from_array(array: np.ndarray, channel_order: str | None) -> np.ndarray:
 
 
 def _pixels(image: Image.Image) -> np.ndarray:
+    """In strips, since each step of a conversion copies all that it is given."""
+    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), max(1, _STRIP_PIXELS // max(1, image.width))
+    for top in range(0, image.height, rows):
+        pixels[top : top + rows] = _rgb(image.crop((0, top, image.width, min(top + rows, image.height))))
+    return pixels
+
+
+def _rgb(image: Image.Image) -> np.ndarray:
     if image.mode in ("I", "F"):
         raise InputError("32-bit pixels have no known white level; save the photo with 8 or 16 bits")
     if image.mode.startswith("I;16"):  # Pillow's own conversion clips 16-bit grey to white.

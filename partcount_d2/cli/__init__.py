@@ -15,6 +15,15 @@ from .predict import predict
 from .summarize import summarize
 from .train import train
 
+_NEEDS_DETECTRON2 = (
+    "This needs PyTorch and Detectron2. In a clone of partcount, `make env` installs them; or, in an environment "
+    'that has them, run `pip install ".[train]"`.'
+)
+_NEEDS_DASK = '--scheduler needs Dask. In a clone of partcount, run `pip install ".[cluster]"`.'
+_REMEDIES = dict.fromkeys(("torch", "torchvision", "detectron2", "fvcore"), _NEEDS_DETECTRON2) | {
+    "distributed": _NEEDS_DASK
+}
+
 app = typer.Typer(
     help="Find the objects in field photos and count the parts of each.",
     add_completion=False,
@@ -34,8 +43,8 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ModuleNotFoundError as error:
-        if error.name not in ("torch", "torchvision", "detectron2"):
+        if error.name not in _REMEDIES:
             raise
-        message = "This needs PyTorch and Detectron2. `make env` in partcount's folder installs them."
+        message = _REMEDIES[error.name]
     print(f"error: {message}", file=sys.stderr)
     sys.exit(2)

@@ -4,6 +4,7 @@ import typer
 
 from ..inference.model_folder import DEFAULT_MODEL
 from .common import Device, Dots, Exhaustive, Images, LabelsPath, MinScore, Model, Objects, Parts, progress_bar
+from .predict import Tile
 
 
 def evaluate(
@@ -15,6 +16,7 @@ def evaluate(
     parts: Parts = None,
     exhaustive: Exhaustive = True,
     min_score: MinScore = None,
+    tile: Tile = None,
     device: Device = "cpu",
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
@@ -28,7 +30,7 @@ def evaluate(
     from ..report.figures import describe
 
     truth = read_labels(labels, LabelOptions(images, dots, objects, parts, exhaustive))
-    predictor = Predictor(model, min_score, device)
+    predictor = Predictor(model, min_score, device, tile=tile)
     figures = summarise(list(progress_bar(predict_labelled(predictor, truth, labels), len(truth.photos))))
     if as_json:
         typer.echo(to_json(figures, indent=2, inf_nan_mode="null").decode())

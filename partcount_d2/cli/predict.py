@@ -11,13 +11,21 @@ from ..inference.model_folder import DEFAULT_MODEL
 from ..labels.options import NO_OPTIONS, LabelOptions
 from .common import Device, Dots, Exhaustive, Images, MinScore, Model, Objects, Parts, progress_bar
 
+Tile = Annotated[
+    int | None,
+    typer.Option(metavar="PIXELS", help="Find objects in tiles of this side, for wide scenes of small objects."),
+]
+_NOTHING_LOST = "Earlier results are whole, and the same command goes on from here."
+
 
 def predict(
     photos: Annotated[list[Path], typer.Argument(help="Photos, and folders to search for photos.")],
     out: Annotated[Path, typer.Option(help="The folder for the results.")],
     model: Model = DEFAULT_MODEL,
     min_score: MinScore = None,
+    tile: Tile = None,
     device: Device = "cpu",
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Count on this Dask cluster.")] = None,
     calibration: Annotated[Path | None, typer.Option(help="From `partcount calibrate`: adds actual counts.")] = None,
     report: Annotated[bool, typer.Option(help="Write report.html and the overlays.")] = True,
     title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
@@ -37,14 +45,16 @@ def predict(
     label_options = LabelOptions(images, dots, objects, parts, exhaustive)
     if boxes is None and label_options != NO_OPTIONS:
         raise InputError("--images, --dots, --object, --part and --not-exhaustive describe labels: add --boxes LABELS")
-    if boxes is not None and min_score is not None:
-        raise InputError("--min-score is for the detector, which --boxes skips: leave out one of them")
+    if boxes is not None and (min_score, tile) != (None, None):
+        raise InputError("--min-score and --tile are for the detector, which --boxes skips: leave them out")
     results = count_photos(
         photos,
         out,
         model,
         min_score=min_score,
+        tile=tile,
         device=device,
+        scheduler=scheduler,
         boxes=boxes,
         label_options=label_options,
         calibration=calibration,
@@ -52,15 +62,25 @@ def predict(
         title=title,
         progress=progress_bar,
     )
-    errors, counted, found, total = [], 0, 0, 0
-    for result in results:
-        if result.error:
-            errors.append(result.error)
-        else:
-            counted, found, total = counted + 1, found + len(result.photo.objects), total + result.photo.total_parts
-    for error in errors:
-        typer.echo(f"failed: {error}", err=True)
+    errors, counted, reused, found, total = [], 0, 0, 0, 0
+    try:
+        for result in results:
+            if result.error:
+                errors.append(result.error)
+            else:
+                counted, reused = counted + 1, reused + result.reused
+                found, total = found + len(result.photo.objects), total + result.photo.total_parts
+    except KeyboardInterrupt:
+        results.close()
+        typer.echo(f"Stopped. {_NOTHING_LOST}", err=True)
+        raise typer.Exit(130) from None
+    except OSError as error:
+        raise InputError(f"{error.filename or out}: {error.strerror or error}. {_NOTHING_LOST}") from error
+    for failure in errors:
+        typer.echo(f"failed: {failure}", err=True)
     typer.echo(f"{found} objects with {total} parts in {counted} of {counted + len(errors)} photos. Results: {out}")
+    if reused:
+        typer.echo(f"{reused} of the photos had been counted before, and were not counted again.")
     if report:
         typer.echo(f"Open {out / 'report.html'} in a browser.")
     raise typer.Exit(1 if errors else 0)

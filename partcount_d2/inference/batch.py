@@ -2,31 +2,29 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import replace
-from importlib import import_module
-from itertools import islice
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..errors import InputError
 from ..labels.model import Photo
 from ..labels.options import NO_OPTIONS, LabelOptions
-from ..photos import PHOTO_SUFFIXES, read_photo, require_labelled_size
+from ..safe_files import locked
 from .inputs import find_photos, root_of
 from .model_folder import DEFAULT_MODEL, ModelInfo
 from .output_folder import OVERLAYS, OutputFolder, pictures_folder
+from .photo_task import PAGE, Done, Task, overlay_name
 from .predictor import Predictor
+from .saved_counts import SavedCounts, saved_of
 from .tables import TABLES, PhotoResult, Tables
+from .workers import ModelChoice, Workers, local_workers
 
-_PAGE = "report.html"
-# Each photo under way holds its pixels and the networks' buffers. More cores go to threads within a photo.
-_MAX_PHOTOS_AT_ONCE = 4
+# Tasks handed out, for each that the workers can do at once: enough that a slow photo leaves none of them idle.
+_QUEUE = 4
 
 _Path = str | PathLike[str]
 
@@ -44,104 +42,114 @@ def count_photos(
     model: _Path = DEFAULT_MODEL,
     *,
     min_score: float | None = None,
+    tile: int | None = None,
     device: str = "cpu",
+    scheduler: str | None = None,
     boxes: _Path | None = None,
     label_options: LabelOptions = NO_OPTIONS,
     calibration: _Path | None = None,
     report: bool = True,
     title: str | None = None,
     progress: Callable[[Iterable[PhotoResult], int], Iterable[PhotoResult]] = lambda results, total: results,
-) -> Iterator[PhotoResult]:
-    """Yields each photo's result and keeps none. The tables and the page are written after the last.
+) -> Generator[PhotoResult, None, None]:
+    """Yields each photo's result and keeps none. The files in `out` change only after the last.
 
-    A photo that cannot be counted fails alone, with its `error` set. Each option's modules are imported
-    only when it is used, which keeps the start quick.
+    A photo that cannot be counted fails alone, with its `error` set. One that an earlier run into `out` counted
+    in the same way is not counted again. Each option's modules are imported only when it is used, which keeps
+    the start quick.
     """
-    photos = find_photos([inputs] if isinstance(inputs, str | PathLike) else inputs)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(photos), _MAX_PHOTOS_AT_ONCE)
-    with ThreadPoolExecutor(1) as spare_core:  # loading the networks takes only one
-        spare_core.submit(import_module, "cv2")
-        read_ahead = {path: spare_core.submit(read_photo, path) for path in islice(photos.values(), 1)}
-        predictor = Predictor(model, min_score, device, threads=cores // workers)
-    categories = predictor.info.categories
-    given = lines = page = None
-    if boxes is not None:
-        from .given_boxes import given_boxes
+    photos, out = find_photos([inputs] if isinstance(inputs, str | PathLike) else inputs), Path(out)
+    with ExitStack() as stack:
+        workers = stack.enter_context(_workers(ModelChoice(model, min_score, device, tile), photos, scheduler))
+        predictor = workers.predictor
+        categories, threshold = predictor.info.categories, predictor.info.score_threshold
+        given = lines = page = None
+        if boxes is not None:
+            from .given_boxes import given_boxes
 
-        given = given_boxes(photos, Path(boxes), label_options, categories)
-    if calibration is not None:
-        from ..field.calibration import read_calibration
+            given = given_boxes(photos, Path(boxes), label_options, categories)
+        if calibration is not None:
+            from ..field.calibration import read_calibration
 
-        lines = read_calibration(Path(calibration), [category.name for category in categories])
-    if report:
-        from ..report.overlay import overlay_jpeg
-        from ..report.page import Report
+            lines = read_calibration(Path(calibration), [category.name for category in categories])
+        if report:
+            from ..report.page import Report
 
-        page = Report(_PAGE, categories)
-    folder = OutputFolder(Path(out), [*TABLES, *([*page.file_names(photos), *map(_overlay, photos)] if page else [])])
+            page = Report(PAGE, categories, threshold)
+        stack.enter_context(locked(out))
+        folder = OutputFolder(out, [*TABLES, *([*page.file_names(photos), *map(overlay_name, photos)] if page else [])])
+        saved = SavedCounts(out, f"{predictor.identity} {device} {boxes is None}")
+        scores = {"model_threshold": threshold} | ({} if boxes else {"min_score": predictor.min_score})
+        tables = stack.enter_context(closing(Tables(out, categories, lines is not None, scores)))
 
-    def count(name: str, path: Path) -> PhotoResult:
-        photo = Photo(path, 0, 0, group=posixpath.dirname(name))
-        try:
-            pixels = read_ahead.pop(path).result() if path in read_ahead else read_photo(path)
-            if given is None:
-                photo = replace(photo, width=pixels.shape[1], height=pixels.shape[0], objects=predictor(pixels, "RGB"))
-            else:
-                photo = _count_in_boxes(predictor, pixels, photo, given.get(name))
-        except InputError as error:
-            return PhotoResult(name, photo, str(error).replace(str(path), name))
-        result = PhotoResult(name, photo)
-        if lines:
-            result.actual = [lines.actual(categories[obj.category].name, obj.count or 0) for obj in photo.objects]
-        if page:
-            folder.write(_overlay(name), overlay_jpeg(pixels, photo.objects))
-            for file, content in page.pictures(result, pixels).items():
-                folder.write(file, content)
-        return result
-
-    first_error, any_counted = None, False
-    with closing(Tables(folder.path, categories, lines is not None)) as tables:
-        for result in progress(_in_threads(count, photos, workers), len(photos)):
+        first_error, any_counted = None, False
+        for result in progress(_results(photos, given, report, workers, saved, folder), len(photos)):
             first_error, any_counted = first_error or result.error, any_counted or not result.error
+            if lines:
+                result.actual = [lines.actual(categories[o.category].name, o.count or 0) for o in result.photo.objects]
             tables.add(result)
             if page:
                 page.add(result)
             yield result
         if not any_counted:
             raise InputError(f"No photo could be counted, so nothing was written. The first: {first_error}")
+
         for name, content in tables.files():
-            folder.write(name, content)
-    if page:
-        facts = _facts(predictor, model, boxes, calibration)
-        folder.write(_PAGE, page.html(title or _title(predictor.info, root_of(photos)), facts))
-    # What is left of earlier runs no longer agrees with the tables.
-    folder.finish([OVERLAYS, _PAGE, pictures_folder(_PAGE)])
+            folder.stage(name, content)
+        if page:
+            facts = _facts(predictor, model, boxes, calibration)
+            folder.stage(PAGE, page.html(title or _title(predictor.info, root_of(photos)), facts))
+        folder.publish()
+        # What is left of earlier runs no longer agrees with the tables.
+        folder.finish([OVERLAYS, PAGE, pictures_folder(PAGE)])
+        saved.drop_unused()
 
 
-def _in_threads(
-    count: Callable[[str, Path], PhotoResult], photos: dict[str, Path], workers: int
+def _workers(choice: ModelChoice, photos: dict[str, Path], scheduler: str | None) -> AbstractContextManager[Workers]:
+    if scheduler is None:
+        return local_workers(choice, list(photos.values()))
+    from .cluster import cluster_workers
+
+    return cluster_workers(choice, scheduler)
+
+
+def _results(
+    photos: dict[str, Path],
+    given: dict[str, Photo] | None,
+    draw: bool,
+    workers: Workers,
+    saved: SavedCounts,
+    folder: OutputFolder,
 ) -> Iterator[PhotoResult]:
-    pool = ThreadPoolExecutor(workers)
-    try:
-        yield from pool.map(count, photos, photos.values())
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """In the photos' order, each saved and with its pictures staged. Only what is missing goes to the workers."""
 
+    def start(name: str, path: Path) -> tuple[str | None, PhotoResult | Future[Done]]:
+        labelled = given.get(name) if given else None
+        task = Task(name, Photo(path, 0, 0, group=posixpath.dirname(name)), False, draw, given is not None, labelled)
+        key = saved.key(name, path, labelled)
+        if key and (earlier := saved.load(key)):
+            task.photo, task.counted = earlier.applied_to(task.photo), True
+            if not draw or (earlier.pictures and all(folder.reuse(*picture) for picture in earlier.pictures.items())):
+                return key, PhotoResult(name, task.photo, reused=True)
+        return key, workers.submit(task)
 
-def _count_in_boxes(predictor: Predictor, pixels: np.ndarray, photo: Photo, labelled: Photo | None) -> Photo:
-    """The objects keep the labels' order."""
-    if labelled is None:
-        raise InputError(f"{photo.path}: not in the labels that --boxes names")
-    photo = replace(photo, width=labelled.width, height=labelled.height, exhaustive=labelled.exhaustive)
-    require_labelled_size(pixels, photo)
-    return replace(photo, objects=predictor.count(pixels, labelled.objects, keep_all=True))
+    def collect(key: str | None, work: PhotoResult | Future[Done]) -> PhotoResult:
+        if isinstance(work, PhotoResult):
+            return work
+        done = work.result()
+        if key and not done.result.error:
+            record = saved_of(done.result.photo)
+            record.pictures = {name: folder.stage(name, content) for name, content in done.pictures.items()}
+            saved.save(key, record)
+        return done.result
 
-
-def _overlay(photo: str) -> str:
-    """a.jpg keeps its name and a.png becomes a.png.jpg, so a photo that is named a.png.jpg must not keep its name."""
-    stem = photo.removesuffix(".jpg")
-    return f"{OVERLAYS}/{photo if posixpath.splitext(stem)[1].lower() in PHOTO_SUFFIXES else stem}.jpg"
+    under_way: deque[tuple[str | None, PhotoResult | Future[Done]]] = deque()
+    for name, path in photos.items():
+        under_way.append(start(name, path))
+        while under_way and (isinstance(under_way[0][1], PhotoResult) or len(under_way) > _QUEUE * workers.capacity()):
+            yield collect(*under_way.popleft())
+    while under_way:
+        yield collect(*under_way.popleft())
 
 
 def _title(info: ModelInfo, root: Path) -> str:
@@ -155,6 +163,10 @@ def _facts(predictor: Predictor, model: _Path, boxes: _Path | None, calibration:
     facts = {kind: Path(os.path.abspath(path)).name for kind, path in files.items() if path is not None}
     if boxes is None:
         facts["Lowest score"] = f"{predictor.min_score:g}"
+        if predictor.min_score < predictor.info.score_threshold:
+            facts["Lowest score in the means"] = f"{predictor.info.score_threshold:g}"
+        if predictor.info.tile_size:
+            facts["Tiles"] = f"{predictor.info.tile_size} px"
     if interval := predictor.info.interval:
         facts["Intervals of counts"] = f"{interval.coverage:.0%}"
     return facts

@@ -1,26 +1,37 @@
 """A model folder: where it is, and what its model.json says. Nothing in one is run as code."""
 
+from codecs import BOM_UTF8
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, ValidationError
+# Not pydantic, as for the other files: importing it would take a quarter of a run on one photo.
+import msgspec
+from msgspec import Meta
 
-from ..errors import InputError, first_problem
+from ..errors import InputError
 from ..labels.model import Category
+from .output_folder import checksum_of
 
 INFO = "model.json"
 CONFIG = "config.yaml"
 WEIGHTS = "weights.safetensors"
 DETECTOR_GRAPH = "detector.onnx"
 COUNTER_GRAPH = "counter.onnx"
+GRAPHS = "*.onnx"
 
 DEFAULT_MODEL = "grapes"
 _FORMAT_VERSION = 1
 _SHIPPED = Path(__file__).parents[1] / "pretrained"
 
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_NotNegative = Annotated[float, Meta(ge=0)]
+_Side = Annotated[int, Meta(gt=0, le=16_384)]
 
-class Source(BaseModel):
+
+@dataclass
+class Source:
     """A dataset that a model was trained on."""
 
     name: str
@@ -29,36 +40,45 @@ class Source(BaseModel):
     licence: str | None = None
 
 
-class Interval(BaseModel):
-    coverage: float
-    factor: NonNegativeFloat  # half the width, in units of an object's spread
+@dataclass
+class Interval:
+    coverage: _Share
+    factor: _NotNegative  # half the width, in units of an object's spread
     calibrated_on: int  # objects
 
 
-class _Versioned(BaseModel):
+@dataclass(kw_only=True)
+class _Versioned:
     format_version: int = _FORMAT_VERSION
 
 
+@dataclass(kw_only=True)
 class ModelInfo(_Versioned):
-    categories: list[Category] = Field(min_length=1)
-    score_threshold: float = Field(ge=0, le=1)
-    candidate_threshold: float = Field(ge=0, le=1)  # the weakest detection that AP counts
-    detector_size: PositiveInt
-    tile_size: NonNegativeInt = 0  # see `tiling.detector_scale`
-    crop_size: tuple[PositiveInt, PositiveInt]
-    crop_margin: NonNegativeFloat
+    categories: Annotated[list[Category], Meta(min_length=1)]
+    score_threshold: _Share
+    candidate_threshold: _Share  # the weakest detection that AP counts
+    detector_size: _Side
+    tile_size: Annotated[int, Meta(ge=0)] = 0  # see `tiling.detector_scale`
+    crop_size: tuple[_Side, _Side]
+    crop_margin: _NotNegative
     shares_parts: bool
+    counts_on_features: bool = False
     channel_order: Literal["RGB", "BGR"]
     interval: Interval | None = None
-    trained_on: list[Source] = []
+    trained_on: list[Source] = field(default_factory=list)
     licence: str | None = None
     validated_on: str | None = None
     validation: dict[str, dict[str, int | float | None]] | None = None
+    checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of the graphs and the weights, by file
+
+
+def shipped_models() -> list[str]:
+    return sorted(path.parent.name for path in _SHIPPED.glob(f"*/{INFO}"))
 
 
 def find_model(model: str | PathLike[str]) -> Path:
     """The folder of a shipped model's name, or of a path. "./grapes" is a path."""
-    shipped = sorted(path.parent.name for path in _SHIPPED.glob(f"*/{INFO}"))
+    shipped = shipped_models()
     folder = _SHIPPED / model if model in shipped else Path(model)
     if not (folder / INFO).is_file():
         raise InputError(
@@ -70,15 +90,26 @@ def find_model(model: str | PathLike[str]) -> Path:
 
 def read_info(folder: Path) -> ModelInfo:
     path = folder / INFO
-    content = path.read_bytes()
+    content = path.read_bytes().removeprefix(BOM_UTF8)
     try:
-        version = _Versioned.model_validate_json(content).format_version
+        version = msgspec.json.decode(content, type=_Versioned).format_version
         if version > _FORMAT_VERSION:
             raise InputError(f"{path}: format {version} is newer than this partcount reads; upgrade partcount")
-        return ModelInfo.model_validate_json(content)
-    except ValidationError as error:
-        raise InputError(f"{path}: damaged: {first_problem(error)}") from error
+        return msgspec.json.decode(content, type=ModelInfo)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: damaged: {error}") from error
 
 
 def write_info(folder: Path, info: ModelInfo) -> None:
-    (folder / INFO).write_text(info.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    """Call it once the graphs and the weights are in the folder."""
+    info.checksums = {path.name: checksum_of(path) for path in sorted([*folder.glob(GRAPHS), *folder.glob(WEIGHTS)])}
+    (folder / INFO).write_bytes(msgspec.json.format(msgspec.json.encode(info, enc_hook=float)) + b"\n")
+
+
+def verified_checksums(folder: Path, info: ModelInfo, pattern: str) -> dict[str, str]:
+    """Of the files that match. Damage to a weight would load, and give wrong counts."""
+    checksums = {path.name: checksum_of(path) for path in sorted(folder.glob(pattern))}
+    for name, checksum in checksums.items():
+        if info.checksums.get(name, checksum) != checksum:
+            raise InputError(f"{folder / name}: damaged, or not the file that {INFO} lists. Copy the model again.")
+    return checksums

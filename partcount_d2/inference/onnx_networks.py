@@ -11,8 +11,9 @@ from .model_folder import COUNTER_GRAPH, DETECTOR_GRAPH, ModelInfo
 
 class OnnxNetworks:
     def __init__(self, folder: Path, info: ModelInfo, threads: int) -> None:
-        self.detector_size, self.crop_size = info.detector_size, info.crop_size
+        self.detector_size, self.tile_size, self.crop_size = info.detector_size, info.tile_size, info.crop_size
         self.crop_margin, self.shares_parts = info.crop_margin, info.shares_parts
+        self.counts_on_features = info.counts_on_features
         self._detector = _session(folder / DETECTOR_GRAPH, threads)
         self._counter = _session(folder / COUNTER_GRAPH, threads)
         self._counter_outputs = [output.name for output in self._counter.get_outputs()]

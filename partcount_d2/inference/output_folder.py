@@ -1,7 +1,10 @@
 """A folder of results. It replaces its own earlier files, and never anyone else's."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 
@@ -12,6 +15,9 @@ OVERLAYS = "overlays"
 REPORT_PICTURE = ".partcount.jpg"
 # A line for each file written: its checksum and its name.
 _LEDGER = ".partcount-written"
+_PARTIAL = ".partcount-partial"
+
+Content = bytes | Iterable[bytes]
 
 
 def pictures_folder(page: str) -> str:
@@ -20,47 +26,96 @@ def pictures_folder(page: str) -> str:
 
 
 def holds_overlays(folder: Path) -> bool:
-    return folder.name == OVERLAYS and (folder.parent / _LEDGER).exists()
+    """Also through a link to it."""
+    return any(path.name == OVERLAYS and (path.parent / _LEDGER).exists() for path in (folder, folder.resolve()))
+
+
+def written_in(folder: Path) -> set[Path]:
+    """The files that commands wrote with this folder as theirs."""
+    paths = set()
+    for entry in _read_ledger(folder):
+        with suppress(ValueError, TypeError):  # a line that a kill cut short
+            paths.add(folder / json.loads(entry.partition(" ")[2]))
+    return paths
+
+
+def checksum_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, sha256).hexdigest()
 
 
 class OutputFolder:
+    """A file is first staged, hidden beside its place. The earlier results stay as they are until `publish`."""
+
     def __init__(self, path: Path, names: Iterable[str]) -> None:
         """Refuses at once if one of the files to come is there, and is not as partcount left it."""
         self.path = path
         self._ledger = path / _LEDGER
-        self._earlier = set(self._ledger.read_text("ascii", "replace").splitlines() if self._ledger.exists() else [])
-        self._written: dict[str, str] = {}
+        self._known = _read_ledger(self.path)
+        self._staged: dict[str, str] = {}  # checksums by name
+        self._current: dict[str, str] = {}
         for name in names:
             self._require_replaceable(name)
         path.mkdir(parents=True, exist_ok=True)
         self._ledger.touch()
 
-    def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
-        partial, checksum = _write_partial(self.path / name, [content] if isinstance(content, bytes) else content)
+    def write(self, name: str, content: Content) -> None:
         try:
-            self._require_replaceable(name)  # again: a long run leaves time for an edit
-            # The ledger comes first, so that a killed run leaves no file that looks foreign.
-            self._written[name] = _entry(name, checksum)
-            with self._ledger.open("a") as ledger:
-                ledger.write(f"{self._written[name]}\n")
-            partial.replace(self.path / name)
+            self.stage(name, content)
+            self.publish()
         finally:
-            partial.unlink(missing_ok=True)
+            _partial(self.path / name).unlink(missing_ok=True)
+
+    def stage(self, name: str, content: Content) -> str:
+        """Returns the content's checksum."""
+        self._staged[name] = _write_partial(self.path / name, content)
+        return self._staged[name]
+
+    def reuse(self, name: str, checksum: str) -> bool:
+        """Take over a file that an earlier run staged or published, if it is still as it was."""
+        for path, files in (self.path / name, self._current), (_partial(self.path / name), self._staged):
+            if path.is_file() and checksum_of(path) == checksum:
+                files[name] = checksum
+                return True
+        return False
+
+    def publish(self) -> None:
+        for name in self._staged:
+            self._require_replaceable(name)  # again: a long run leaves time for an edit
+        # The ledger comes first, so that a killed run leaves no file that looks foreign.
+        entries = [_entry(*staged) for staged in self._staged.items()]
+        with _naming(self._ledger), self._ledger.open("a") as ledger:
+            ledger.write("".join(f"\n{entry}" for entry in entries))  # the last line may have been cut short
+        self._known.update(entries)
+        with ThreadPoolExecutor(1) as thread:  # which Ctrl-C cannot stop halfway
+            thread.submit(self._move_staged).result()
 
     def finish(self, outdated: Iterable[str] = (OVERLAYS,)) -> None:
         """Remove what earlier runs wrote to these files and sub-folders, unless it was edited since."""
-        superseded = set(map(json.dumps, self._written))
+        superseded = set(map(json.dumps, self._current))
         for top in (self.path / name for name in outdated):
+            _partial(top).unlink(missing_ok=True)
             for path in [*sorted(top.rglob("*"), reverse=True), top]:
                 name = path.relative_to(self.path).as_posix()
-                if name not in self._written and self._is_untouched(name):
+                if path.name.endswith(_PARTIAL):
+                    path.unlink()
+                elif name not in self._current and self._is_untouched(name):
                     path.unlink()
                     superseded.add(json.dumps(name))
                 elif path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
                     path.rmdir()
-        kept = [entry for entry in self._earlier if entry.partition(" ")[2] not in superseded]
-        lines = (f"{entry}\n".encode() for entry in [*sorted(kept), *self._written.values()])
-        _write_partial(self._ledger, lines)[0].replace(self._ledger)
+        # Read again, since another command may have added to it meanwhile.
+        kept = sorted(entry for entry in _read_ledger(self.path) if entry.partition(" ")[2] not in superseded)
+        entries = [*kept, *(_entry(*current) for current in self._current.items())]
+        _write_partial(self._ledger, (f"\n{entry}".encode() for entry in entries))
+        _partial(self._ledger).replace(self._ledger)
+
+    def _move_staged(self) -> None:
+        for name in self._staged:
+            with _naming(self.path / name):
+                _partial(self.path / name).replace(self.path / name)
+        self._current |= self._staged
+        self._staged.clear()
 
     def _require_replaceable(self, name: str) -> None:
         if (self.path / name).exists() and not self._is_untouched(name):
@@ -70,25 +125,43 @@ class OutputFolder:
             )
 
     def _is_untouched(self, name: str) -> bool:
-        if not (self.path / name).is_file():
-            return False
-        with (self.path / name).open("rb") as file:
-            entry = _entry(name, file_digest(file, sha256).hexdigest())
-        return entry in self._earlier or entry == self._written.get(name)
+        return (self.path / name).is_file() and _entry(name, checksum_of(self.path / name)) in self._known
+
+
+def _read_ledger(folder: Path) -> set[str]:
+    ledger = folder / _LEDGER
+    return set(ledger.read_text("ascii", "replace").split("\n")) - {""} if os.path.isfile(ledger) else set()
 
 
 def _entry(name: str, checksum: str) -> str:
     return f"{checksum} {json.dumps(name)}"
 
 
-def _write_partial(path: Path, chunks: Iterable[bytes]) -> tuple[Path, str]:
-    """A hidden file beside `path`, ready to take its place, and its checksum."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def _partial(path: Path) -> Path:
     # Not `path`'s own name with more added: that may be as long as a name can be.
-    partial = path.with_name(f".{sha256(json.dumps(path.name).encode()).hexdigest()[:16]}.partial")
+    return path.with_name(f".{sha256(json.dumps(path.name).encode()).hexdigest()[:16]}{_PARTIAL}")
+
+
+def _write_partial(path: Path, content: Content) -> str:
+    """Writes the hidden file that is to take `path`'s place, and returns its checksum."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     checksum = sha256()
-    with partial.open("wb") as file:
-        for chunk in chunks:
-            file.write(chunk)
-            checksum.update(chunk)
-    return partial, checksum.hexdigest()
+    with _naming(path):
+        try:
+            with _partial(path).open("wb") as file:
+                for chunk in [content] if isinstance(content, bytes) else content:
+                    file.write(chunk)
+                    checksum.update(chunk)
+        except BaseException:
+            _partial(path).unlink(missing_ok=True)
+            raise
+    return checksum.hexdigest()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A full disk's error names no file, and others would name the hidden one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

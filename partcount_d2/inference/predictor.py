@@ -1,7 +1,10 @@
 """Counts one photo with a model folder."""
 
 from dataclasses import replace
+from functools import cache
+from hashlib import sha256
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -10,9 +13,11 @@ from ..errors import InputError
 from ..labels.model import Object
 from ..photos import from_array, from_pillow, read_photo
 from .intervals import bounds
-from .model_folder import DEFAULT_MODEL, find_model, read_info
+from .model_folder import DEFAULT_MODEL, GRAPHS, WEIGHTS, find_model, read_info, verified_checksums
 from .onnx_networks import OnnxNetworks
 from .pipeline import Networks, count_parts, find_objects
+
+MIN_TILE = 64
 
 
 class Predictor:
@@ -24,6 +29,7 @@ class Predictor:
         min_score: float | None = None,
         device: str = "cpu",
         threads: int = 0,
+        tile: int | None = None,
     ) -> None:
         """
         Args:
@@ -31,11 +37,16 @@ class Predictor:
             min_score: the weakest detection to count; by default the model's own threshold.
             device: "cpu" runs on ONNX Runtime. "cuda" or "cuda:1" runs the PyTorch modules.
             threads: ONNX Runtime's threads for each photo; 0 is one per core.
+            tile: the side, in the photo's pixels, of the tiles that objects are found in; by default the model's own.
         """
         if min_score is not None and not 0 < min_score <= 1:
             raise InputError(f"The lowest score must be above 0 and at most 1, not {min_score}")
+        if tile is not None and tile < MIN_TILE:
+            raise InputError(f"--tile is the side of a tile in the photo's pixels, at least {MIN_TILE}, not {tile}")
         folder = find_model(model)
         self.info = read_info(folder)
+        self.info.tile_size = tile or self.info.tile_size
+        self._checksums = verified_checksums(folder, self.info, GRAPHS)
         self.min_score = self.info.score_threshold if min_score is None else min_score
         self.networks: Networks
         if device == "cpu":
@@ -43,7 +54,14 @@ class Predictor:
         else:
             from ..engine.loading import load_model  # the one case that needs PyTorch
 
+            verified_checksums(folder, self.info, WEIGHTS)
             self.networks = load_model(folder, device)
+            self.networks.tile_size = self.info.tile_size
+
+    @property
+    def identity(self) -> str:
+        """Stands for all that the results depend on: the model, the settings and the code that counts and draws."""
+        return sha256(ascii((self.info, self._checksums, self.min_score, _code_checksum())).encode()).hexdigest()
 
     def __call__(
         self, photo: str | PathLike[str] | Image.Image | np.ndarray, channel_order: str | None = None
@@ -70,3 +88,12 @@ class Predictor:
 
     def _in_model_order(self, pixels: np.ndarray) -> np.ndarray:
         return pixels if self.info.channel_order == "RGB" else np.ascontiguousarray(pixels[..., ::-1])
+
+
+@cache
+def _code_checksum() -> str:
+    """An install from git changes the code, but not the version."""
+    package = Path(__file__).parents[1]
+    files = [package / "photos.py", package / "labels" / "model.py", *sorted(package.glob("inference/*.py"))]
+    files += sorted(package.glob("report/*.py"))
+    return sha256(b"".join(file.read_bytes().replace(b"\r", b"") for file in files)).hexdigest()

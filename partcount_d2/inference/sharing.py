@@ -1,11 +1,11 @@
 """Neighbouring objects compete for the parts between them, so that no part is counted twice."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from ..labels.model import Object
+from .tiling import Neighbours
 
 # Dots of two objects are one part if nearer than this share of the distance between neighbouring parts.
 _SAME_PART = 0.5
@@ -96,13 +96,11 @@ def _fair_counts(claims: list[Claim], rivals: _Rivals, repeats: set[int]) -> lis
 
 def _rivals(claims: list[Claim]) -> _Rivals:
     reach = {owner: _SAME_PART * _spacing(claim) for owner, claim in enumerate(claims) if len(claim.dots)}
-    bounds = {
-        o: (*(claims[o].dots.min(0) - r).tolist(), *(claims[o].dots.max(0) + r).tolist()) for o, r in reach.items()
-    }
+    owners = list(reach)
+    bounds = np.array([(claims[o].dots.min(0) - r, claims[o].dots.max(0) + r) for o, r in reach.items()])
     rivals: _Rivals = [{} for _ in claims]
-    for (first, a), (second, b) in combinations(bounds.items(), 2):
-        overlap = a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
-        if overlap and claims[first].obj.category == claims[second].obj.category:
+    for first, second in ((owners[a], owners[b]) for a, b in Neighbours(bounds).pairs()):
+        if claims[first].obj.category == claims[second].obj.category:
             same = _distances(claims[first].dots, claims[second].dots) < (reach[first] + reach[second]) / 2
             for one, other in np.argwhere(same).tolist():
                 rivals[first].setdefault(one, []).append((second, other))
@@ -112,11 +110,11 @@ def _rivals(claims: list[Claim]) -> _Rivals:
 
 def _spacing(claim: Claim) -> float:
     dots = claim.dots[: max(2, round(claim.count))]
-    return (
-        float(np.median(np.sort(_distances(dots, dots))[:, 1]))
-        if len(dots) > 1
-        else _LONE_SPACING * (claim.obj.box[2] - claim.obj.box[0])
-    )
+    if len(dots) < 2:
+        return _LONE_SPACING * (claim.obj.box[2] - claim.obj.box[0])
+    nearest = np.sort(np.sort(_distances(dots, dots))[:, 1])
+    # The median. NumPy's own imports its masked arrays, which slows the start.
+    return float(nearest[len(dots) // 2] + nearest[(len(dots) - 1) // 2]) / 2
 
 
 def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ class PhotoResult:
     photo: Photo
     error: str | None = None  # why the photo could not be counted
     actual: list[float | None] | None = None  # for each object, from a calibration
+    reused: bool = False  # an earlier run counted it
 
     def with_actual(self) -> Iterator[tuple[Object, float | None]]:
         return zip(self.photo.objects, self.actual or [None] * len(self.photo.objects), strict=True)
@@ -37,8 +38,11 @@ def at_edge(obj: Object, photo: Photo) -> bool:
 
 
 class Tables:
-    def __init__(self, folder: Path, categories: list[Category], calibrated: bool) -> None:
-        """`folder` is where the files are to lie."""
+    def __init__(
+        self, folder: Path, categories: list[Category], calibrated: bool, info: dict[str, float] | None = None
+    ) -> None:
+        """`folder` is where the files are to lie. `info` is added to that of predictions.json."""
+        self._info = info or {}
         self._folder, self._categories, self._calibrated = folder, categories, calibrated
         self._objects, self._photos, self._images, self._annotations = (_Spool(folder) for _ in range(4))
         self._objects.add(_csv_line([*_OBJECT_COLUMNS.split(","), *(["actual"] if calibrated else [])]))
@@ -74,6 +78,7 @@ class Tables:
     def _predictions(self) -> Iterator[bytes]:
         head = to_coco(Labels(self._categories, []), self._folder, _DESCRIPTION)
         del head["images"], head["annotations"]
+        head["info"] |= self._info
         yield json.dumps(head).removesuffix("}").encode() + b',\n"images": [\n'
         yield from self._images.content()
         yield b'],\n"annotations": [\n'

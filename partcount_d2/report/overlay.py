@@ -6,6 +6,7 @@ import numpy as np
 from ..labels.model import Object
 from ..labels.outlines import contours
 from ..photos import rescale
+from .picture_size import picture_scale
 
 _LONG_SIDE = 2048
 # As blue, green, red. Neighbours get different colours, which show whose each dot is.
@@ -19,7 +20,7 @@ def overlay_jpeg(pixels: np.ndarray, objects: list[Object], strays: np.ndarray |
 
     Labels may also have outlines, objects that were not counted ("#3: ?"), and stray dots, which are red crosses.
     """
-    scale = _LONG_SIDE / max(pixels.shape[:2])
+    scale = picture_scale(pixels, _LONG_SIDE, objects)
     picture = cv2.cvtColor(rescale(pixels, scale), cv2.COLOR_RGB2BGR)
     tags = []
     for index, obj in enumerate(objects):

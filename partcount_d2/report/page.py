@@ -5,7 +5,6 @@ from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 
-import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 
@@ -48,10 +47,10 @@ def write_report(
     folder = OutputFolder(page.parent, report.file_names(names))
     true_photos: Sequence[Photo | None] = truth.photos if truth else [None] * len(names)
     for name, photo, true in zip(names, predictions.photos, true_photos, strict=True):
-        result = PhotoResult(name, photo)
-        for file, content in report.pictures(result, read_labelled_photo(photo), true).items():
-            folder.write(file, content)
-        report.add(result, true)
+        pictures = photo_files(page.name, name, read_labelled_photo(photo), photo.objects, true.objects if true else ())
+        for file, content in pictures.items():
+            folder.stage(file, content)
+        report.add(PhotoResult(name, photo), true)
     folder.write(page.name, report.html(title, facts or {}, figures))
     folder.finish([report.pictures_folder])
 
@@ -59,7 +58,9 @@ def write_report(
 class Report:
     """Takes the photos one by one, and keeps neither their pixels nor their dots."""
 
-    def __init__(self, page: str, categories: list[Category]) -> None:
+    def __init__(self, page: str, categories: list[Category], threshold: float = 0) -> None:
+        """Objects that score below `threshold` are shown, but stay out of the means."""
+        self._settings = Settings(min_score=threshold)
         self.page, self.pictures_folder = page, pictures_folder(page)
         self._categories = categories
         self._records: list[str] = []
@@ -72,11 +73,6 @@ class Report:
         for key in map(photo_key, photos):
             yield from (f"{self.pictures_folder}/{key}{ending}" for ending in ENDINGS.values())
 
-    def pictures(self, result: PhotoResult, pixels: np.ndarray, truth: Photo | None = None) -> dict[str, bytes]:
-        """The slow part. Any thread may call it."""
-        files = photo_files(photo_key(result.name), pixels, result.photo.objects, truth.objects if truth else [])
-        return {f"{self.pictures_folder}/{name}": content for name, content in files.items()}
-
     def add(self, result: PhotoResult, truth: Photo | None = None) -> None:
         self._records.append(htmlsafe_json_dumps(photo_record(result, truth), separators=(",", ":")))
         self._labelled |= truth is not None
@@ -85,15 +81,16 @@ class Report:
             self._group_of[result.name] = result.photo.group
 
     def html(self, title: str, facts: Mapping[str, str], figures: Figures | None = None) -> Iterator[bytes]:
-        means = plot_means(self._objects, self._group_of)
+        means = plot_means(self._objects, self._group_of, self._settings)
         several_groups = len(set(self._group_of.values())) > 1
-        overall = plot_means(self._objects, dict.fromkeys(self._group_of, "")) if several_groups else means
+        as_one = dict.fromkeys(self._group_of, "")
+        overall = plot_means(self._objects, as_one, self._settings) if several_groups else means
         templates = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined)
         pieces = templates.get_template("report.html").generate(
             title=title,
             facts={**facts, "Date": date.today().isoformat()},
             figures=figure_lines(figures) if figures else {},
-            weighted=Settings().method.uses_scores and Settings().beta > 0,
+            weighted=self._settings.method.uses_scores and self._settings.beta > 0,
             mean_coverage=f"{COVERAGE:.0%}",
             version=__version__,
             settings={

@@ -1,15 +1,17 @@
 """The files that the page loads for one photo, when it shows it: three plain pictures and the dots."""
 
 import json
+from collections.abc import Sequence
 from hashlib import sha256
 from math import ceil, sqrt
 
 import cv2
 import numpy as np
 
-from ..inference.output_folder import REPORT_PICTURE
+from ..inference.output_folder import REPORT_PICTURE, pictures_folder
 from ..labels.model import Object, boxes_of
 from ..photos import rescale
+from .picture_size import picture_scale
 
 # What follows a photo's key in the name of each of its files.
 ENDINGS = {
@@ -29,9 +31,11 @@ def photo_key(name: str) -> str:
     return sha256(json.dumps(name).encode()).hexdigest()[:16]
 
 
-def photo_files(key: str, pixels: np.ndarray, objects: list[Object], true_objects: list[Object]) -> dict[str, bytes]:
-    """The content of each file, by its name."""
-    photo = _shrunk(pixels, _PHOTO_SIDE)
+def photo_files(
+    page: str, name: str, pixels: np.ndarray, objects: list[Object], true_objects: Sequence[Object] = ()
+) -> dict[str, bytes]:
+    """The content of each file, by its name under the page's folder."""
+    key, photo = photo_key(name), rescale(pixels, min(1, picture_scale(pixels, _PHOTO_SIDE, objects)))
     windows = _crop_windows(objects)
     columns = max(1, ceil(sqrt(len(objects))))
     details = {
@@ -48,7 +52,7 @@ def photo_files(key: str, pixels: np.ndarray, objects: list[Object], true_object
     }
     if objects:
         files["crops"] = _jpeg(_crop_sheet(pixels, windows, columns))
-    return {key + ENDINGS[kind]: content for kind, content in files.items()}
+    return {f"{pictures_folder(page)}/{key}{ENDINGS[kind]}": content for kind, content in files.items()}
 
 
 def _crop_windows(objects: list[Object]) -> np.ndarray:

@@ -92,7 +92,11 @@ def test_a_run_without_a_report_leaves_no_outdated_one(partcount, tmp_path):
     partcount(*arguments)
     partcount(*arguments, "--no-report")
     left = sorted(path.name for path in (tmp_path / "out").iterdir())
-    assert left == [".partcount-written", "objects.csv", "photos.csv", "predictions.json"]
+    assert [name for name in left if not name.startswith(".partcount-")] == [
+        "objects.csv",
+        "photos.csv",
+        "predictions.json",
+    ]
 
 
 def test_each_photo_has_its_own_overlay(partcount, tmp_path):

@@ -12,7 +12,7 @@ from partcount_d2.modeling.crops import Cropper
 class CornerReader:
     """Networks that put one dot at each crop's first pixel, and score it with the red value there."""
 
-    crop_size, crop_margin, shares_parts = (16, 8), 0.1, False
+    crop_size, crop_margin, shares_parts, counts_on_features = (16, 8), 0.1, False, False
 
     def count(self, photo, boxes):
         cropper, boxes = Cropper(self.crop_size, self.crop_margin), torch.from_numpy(boxes)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from partcount_d2.labels.model import Object
-from partcount_d2.report.pictures import ENDINGS, photo_files
+from partcount_d2.report.pictures import ENDINGS, photo_files, photo_key
 
 WIDTH, HEIGHT = 700, 500
 # Red tells a pixel's x, and green its y.
@@ -18,9 +18,10 @@ BOXES = st.tuples(st.integers(0, WIDTH - 60), st.integers(0, HEIGHT - 60), st.in
 
 
 def sheet_and_details(objects):
-    files = photo_files("key", PIXELS, objects, [])
-    details = files["key.js"].removeprefix(b'receiveDetails("key",').removesuffix(b");\n")
-    return np.asarray(Image.open(BytesIO(files["key" + ENDINGS["crops"]]))), json.loads(details)
+    files = photo_files("page.html", "a.jpg", PIXELS, objects)
+    key = photo_key("a.jpg")
+    details = files[f"page_files/{key}.js"].removeprefix(f'receiveDetails("{key}",'.encode()).removesuffix(b");\n")
+    return np.asarray(Image.open(BytesIO(files[f"page_files/{key}{ENDINGS['crops']}"]))), json.loads(details)
 
 
 @given(st.lists(BOXES, min_size=1, max_size=7))
