@@ -35,6 +35,10 @@ def benchmark(
     print_table(no_grape_rows(predictor, data))
     if plot:
         plot_counts(outcomes, plot)
+    if speed:
+        from benchmarks.training import training_rows  # last: a child's peak memory starts at its parent's
+
+        print_table(training_rows(model, outcomes["clusters"]))
 
 
 if __name__ == "__main__":
