@@ -19,7 +19,7 @@ from .user_workbooks import Cell, read_workbook
 
 Row = tuple[int, list[Cell]]  # a line number and its cells
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t| "
 _LINES_ABOVE_HEADER = 50
 _NO_VALUE = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
 # The apostrophe that keeps a spreadsheet from running a name as a formula.

@@ -30,6 +30,7 @@ class CocoCategory(BaseModel):
     id: _Id
     name: str
     part: str | None = None
+    supercategory: str | None = None
 
 
 class CocoMask(BaseModel):
@@ -47,6 +48,7 @@ class CocoAnnotation(BaseModel):
     iscrowd: bool = False
     segmentation: list[list[FiniteFloat]] | CocoMask | None = None
     keypoints: list[FiniteFloat] | None = None
+    attributes: Any = None  # from CVAT
 
 
 class CocoFile(BaseModel):

@@ -22,6 +22,7 @@ _KNOWN = (
     "partcount reads COCO JSON, CVAT XML, LabelMe, Label Studio JSON, VIA 1 and 2, YOLO, Pascal VOC, and CSV with "
     "the rows photo,class,x1,y1,x2,y2 and photo,class,x,y"
 )
+_Datasets = Callable[[Path], yolo.Dataset]  # by folder
 _Found = tuple[str, Document | None]  # the format's name, and the content
 
 
@@ -41,13 +42,13 @@ def walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path | None]:
 
 def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Document]:
     """The labels in a file or folder, and then those in the table of dots."""
-    names = cache(yolo.class_names)
+    datasets = cache(yolo.find_dataset)
     if path.is_dir():
-        documents = _read_folder(path, dots, names, doubts)
+        documents = _read_folder(path, dots, datasets, doubts)
     elif path.suffix.lower() == ".zip":
         raise InputError(f"{path}: unzip it first, and name the folder")
     else:
-        kind, document = _read_file(path, names, doubts)
+        kind, document = _read_file(path, datasets, doubts)
         if document is None:
             raise InputError(f"{path}: not a label file of a known format. {_KNOWN}.")
         if kind == _DOTS:
@@ -65,14 +66,12 @@ def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Docume
     return documents
 
 
-def _read_folder(
-    folder: Path, dots: Path | None, names: Callable[[Path], dict[int, str]], doubts: Doubts
-) -> list[Document]:
+def _read_folder(folder: Path, dots: Path | None, datasets: _Datasets, doubts: Doubts) -> list[Document]:
     found: dict[str, list[tuple[Path, Document]]] = {}
     for path in filter(None, walk(folder, _SUFFIXES)):
         if path.name.lower() in (*yolo.NAME_LISTS, DOUBTS_FILE) or (dots and dots.exists() and path.samefile(dots)):
             continue
-        kind, document = _read_file(path, names, doubts)
+        kind, document = _read_file(path, datasets, doubts)
         if document:
             found.setdefault(kind, []).append((path, document))
         else:
@@ -91,7 +90,7 @@ def _read_folder(
     return [document for files in found.values() for _, document in files] + tables
 
 
-def _read_file(path: Path, names: Callable[[Path], dict[int, str]], doubts: Doubts) -> _Found:
+def _read_file(path: Path, datasets: _Datasets, doubts: Doubts) -> _Found:
     suffix = path.suffix.lower()
     with naming(path):
         if suffix == ".json":
@@ -105,7 +104,7 @@ def _read_file(path: Path, names: Callable[[Path], dict[int, str]], doubts: Doub
                 if module.recognises(root):
                     return kind, module.read(path, root, doubts)
         elif suffix == ".txt" and yolo.recognises(text := read_text(path)):
-            return "YOLO", yolo.read(path, text, names(path.parent))
+            return "YOLO", yolo.read(path, text, datasets(path.parent))
         elif suffix in (*_SUFFIXES, ".xls"):
             return _read_table(path, doubts)
         elif not path.exists():
@@ -119,7 +118,9 @@ def _read_table(path: Path, doubts: Doubts) -> _Found:
         return "VIA", via.read_csv(path, doubts)
     if any(map(dots_table.recognises, headers)):
         return _DOTS, dots_table.read(path)
-    return "the paper's CSV", paper_csv.read(path)
+    document = paper_csv.read(path)
+    boxed = document and any(shape.box for markup in document.markups for shape in markup.shapes)
+    return "the paper's CSV" if boxed else _DOTS, document
 
 
 @contextmanager

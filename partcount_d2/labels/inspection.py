@@ -36,4 +36,4 @@ def note_slips(photo: Photo, name: str, doubts: Doubts) -> None:
     if photo.width and photo.height:
         centres = np.concatenate([(boxes[:, :2] + boxes[:, 2:]) / 2, dots, photo.stray_parts])
         off = np.abs(centres / (photo.width, photo.height) - 0.5) > 0.5 + _OFF_PHOTO
-        doubts.add(Doubt.OFF_PHOTO, name, off.any(axis=1).sum())
+        doubts.add(Doubt.OFF_PHOTO, name, int(off.any(axis=1).sum()))

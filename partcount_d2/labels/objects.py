@@ -97,7 +97,8 @@ def _object(pieces: list[Shape], roles: Roles) -> tuple[Hashable, Object]:
 
 def _follow_links(objects: list[tuple[Hashable, Object]], parts: list[Shape], name: str, doubts: Doubts) -> list[Shape]:
     """Gives objects the parts that are linked to them, and returns the others."""
-    by_key, linked, loose = defaultdict(list), defaultdict(list), []
+    by_key, loose = defaultdict(list), []
+    linked: dict[int, list[Point]] = defaultdict(list)
     for index, (key, _) in enumerate(objects):
         by_key[key].append(index)
     for shape in parts:

@@ -52,8 +52,7 @@ class PhotoNames(Generic[_Photo]):
         for photo in self._photos:
             stem = stem_of(photo)
             keys = [("name", name_parts(photo)[-1]), ("stem", stem), ("plain", _plain(stem))]
-            keys += [("bare", _plain(_ADDED.sub("", stem))), *[("number", stem.lstrip("0"))] * stem.isdigit()]
-            for key in keys:
+            for key in (*keys, ("bare", _plain(_ADDED.sub("", stem))), ("number", stem.lstrip("0"))):
                 self._namesakes[key].append(photo)
 
     def matches(self, name: str, from_spreadsheet: bool = False) -> list[_Photo]:
@@ -61,7 +60,9 @@ class PhotoNames(Generic[_Photo]):
         file_name, stem = name_parts(name)[-1], stem_of(name)
         # What a tool added is taken off one side at a time: 20240612-a and 20240613-a are two photos.
         keys = [("name", file_name), ("stem", stem), ("plain", _plain(stem)), ("plain", _plain(_ADDED.sub("", stem)))]
-        keys += [("bare", _plain(stem)), *[("number", file_name)] * from_spreadsheet]  # which turns 0012 into 12
+        keys.append(("bare", _plain(stem)))
+        if from_spreadsheet and file_name.isdigit():  # it turns 0012 into 12
+            keys.append(("number", file_name))
         key = next((key for key in keys if key[1] and key in self._namesakes), None)
         if key is None:
             return []

@@ -112,6 +112,31 @@ def test_yolo_polygons_keypoints_and_names_from_yaml(tmp_path):
             read(tmp_path, "a.txt", line)
 
 
+def test_yolo_keypoints_without_visibility_are_no_polygon(tmp_path):
+    save_photo(tmp_path / "a.png", (100, 100))
+    (tmp_path / "data.yaml").write_text("kpt_shape: [3, 2]\nnames: [ear]\n")
+    assert objects(read(tmp_path, "a.txt", "0 .7 .7 .2 .2 .7 .7 .65 .65 0 0")) == [((60, 60, 80, 80), 2)]
+
+
+def test_dots_with_spaces_beside_yolo_boxes_and_prose(tmp_path):
+    save_photo(tmp_path / "a.png", (100, 100))
+    (tmp_path / "Classes.TXT").write_text("ear")
+    (tmp_path / "a.txt").write_text("0 .5 .5 .2 .2")
+    (tmp_path / "dots.txt").write_text("a.png 0 45 45\na.png 0 55 55\n")
+    (tmp_path / "notes.txt").write_text("See rows 3 4\n")
+    labels = read_labels(tmp_path)
+    assert digest(labels) == [("a.png", (100, 100), [("ear", (40, 40, 60, 60), 2)], 0)]
+    assert list(labels.doubts.places[Doubt.OTHER_FILE]) == ["notes.txt"]
+
+
+def test_coco_as_cvat_and_roboflow_export_it(tmp_path):
+    content = json.loads(SAMPLES["coco"]["labels.json"])
+    content["categories"] = [{"id": 9, "name": "wheat"}, {"id": 0, "name": "spike", "supercategory": "wheat"}]
+    content["annotations"][2] |= {"iscrowd": 1, "attributes": {"occluded": False, "count": 7.0}}
+    labels = read(tmp_path, "a.json", json.dumps(content))
+    assert ([c.name for c in labels.categories], [count for _, count in objects(labels)]) == (["spike"], [3, 2, 7])
+
+
 def test_coco_corners_in_any_order_empty_boxes_and_crowds(tmp_path):
     content = json.loads(SAMPLES["coco"]["labels.json"])
     first, second, third = content["annotations"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..coco import CocoAnnotation, CocoMask, parse_coco
 from ..doubts import Doubt, Doubts
-from ..markup import STRAY_LABEL, Document, Markup, Shape, labelled_keypoints, rectangle
+from ..markup import STRAY_LABEL, Document, Markup, Shape, labelled_keypoints, rectangle, stated_count
 from ..model import Category, Outline
 from ..outlines import compressed
 
@@ -31,25 +31,33 @@ def read(path: Path, content: Any, doubts: Doubts) -> Document:
         )
     for index, annotation in enumerate(file.annotations):
         markup = markups[annotation.image_id]
-        if annotation.iscrowd:
+        attributes = annotation.attributes if isinstance(annotation.attributes, dict) else {}
+        if annotation.iscrowd and "occluded" not in attributes:  # CVAT exports every mask as a crowd
             markup.exhaustive = False
             doubts.add(Doubt.CROWD, markup.name)
             continue
         try:
-            markup.shapes.append(_shape(annotation, names[annotation.category_id]))
+            markup.shapes.append(_shape(annotation, names[annotation.category_id], attributes))
         except ValueError as error:
             raise ValueError(f"annotations.{index}: {error}") from error
-    return Document(list(markups.values()), [(c.id, Category(c.name, c.part)) for c in file.categories])
+    # Roboflow lists the classes' supercategory as one more class.
+    parents, used = (
+        {c.supercategory for c in file.categories if c.supercategory != c.name},
+        {a.category_id for a in file.annotations},
+    )
+    classes = [(c.id, Category(c.name, c.part)) for c in file.categories if c.id in used or c.name not in parents]
+    return Document(list(markups.values()), classes)
 
 
-def _shape(annotation: CocoAnnotation, label: str) -> Shape:
+def _shape(annotation: CocoAnnotation, label: str, attributes: dict[str, Any]) -> Shape:
     x, y, width, height = annotation.bbox
     keypoints = labelled_keypoints(annotation.keypoints or [])
     if keypoints and not (width and height):  # a point shape, as CVAT and Label Studio export one
         return Shape(label, dots=keypoints)
     shape = rectangle(label, x, y, x + width, y + height)
     shape.dots = keypoints or None if annotation.parts is None else annotation.parts
-    shape.count, shape.score, shape.outline = annotation.count, annotation.score, _outline(annotation.segmentation)
+    shape.count = stated_count(attributes.get("count")) if annotation.count is None else annotation.count
+    shape.score, shape.outline = annotation.score, _outline(annotation.segmentation)
     return shape
 
 

@@ -42,8 +42,8 @@ def read(path: Path, root: Element, doubts: Doubts) -> Document:
         try:
             if not image.get("name"):
                 raise ValueError("an image has no name")
-            markup = Markup(name, path, [], *(int(number(image.get(side, 0))) for side in ("width", "height")))
-            markup.folder = folder
+            width, height = (int(number(image.get(side, 0))) for side in ("width", "height"))
+            markup = Markup(name, path, [], width, height, folder=folder)
             for element in image:
                 _read_element(element, markup, document, doubts)
         except ValueError as error:

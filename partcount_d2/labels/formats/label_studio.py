@@ -1,6 +1,7 @@
 """Label Studio's JSON export. Coordinates are percent of the photo's size."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -76,7 +77,8 @@ def _photo_name(data: dict[str, Any]) -> str:
 
 def _read_results(results: list[_Result], markup: Markup, doubts: Doubts) -> None:
     """A region's shape, its label and its count may be separate results with one id."""
-    regions, related = defaultdict(list), defaultdict(list)
+    regions: dict[Hashable, list[_Result]] = defaultdict(list)
+    related: dict[Hashable, list[Hashable]] = defaultdict(list)
     for index, result in enumerate(results):
         if result.type == "relation":
             related[result.from_id].append(result.to_id)

@@ -20,6 +20,8 @@ def read(path: Path) -> Document | None:
         for _, cells in islice(sheet.rows, _LINES_TO_LOOK_AT):
             if len(cells) < 4 or _is_header(cells):
                 continue
+            if sheet.separator == " " and not _is_photo(cells[0]):
+                break  # prose
             if len(cells) in (4, 6) and sum(map(is_number, cells[2:])) >= len(cells) - 2 - _is_photo(cells[0]):
                 rows = [row for row in read_sheets(path)[index].rows if not _is_header(row[1])]
                 return _document(path, rows, sheet.separator)

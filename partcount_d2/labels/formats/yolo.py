@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
@@ -27,37 +28,48 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     return ((index, line) for index, line in enumerate(stripped, 1) if line and not line.startswith("#"))
 
 
-def class_names(folder: Path) -> dict[int, str]:
+@dataclass
+class Dataset:
+    names: dict[int, str] = field(default_factory=dict)
+    bare_keypoints: bool = False  # without a visibility they look just like a polygon's corners
+
+
+def find_dataset(folder: Path) -> Dataset:
     """From the nearest list of names, in the folder or up to two above it (as for labels/train/)."""
     for place in (folder.absolute(), *folder.absolute().parents[:2]):
-        for path in sorted(place.glob("[cCoO]*")):
-            if path.name.lower() in NAME_LISTS and path.is_file():
-                return dict(enumerate(line for _, line in _lines(read_text(path))))
         for path in sorted(place.glob("*.y*ml"), key=lambda path: (path.stem != "data", path)):
             if re.search(r"^\W?names\W?\s*:", text := read_text(path), re.MULTILINE):
-                try:
-                    names = yaml.load(text, yaml.BaseLoader)["names"]  # all as text: a class may be named "no"
-                    pairs = enumerate(names) if isinstance(names, list) else names.items()
-                    return {int(index): name for index, name in pairs if isinstance(name, str)}
-                except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
-                    raise InputError(f"{path}: its `names` are not a list of classes: {error}") from error
-    return {}
+                return _from_yaml(path, text)
+        for path in sorted(place.glob("[cCoO]*")):
+            if path.name.lower() in NAME_LISTS and path.is_file():
+                return Dataset(dict(enumerate(line for _, line in _lines(read_text(path)))))
+    return Dataset()
 
 
-def read(path: Path, text: str, names: dict[int, str]) -> Document:
-    markup = Markup(path.stem, path, named_like_source=True, relative=True)
+def _from_yaml(path: Path, text: str) -> Dataset:
+    try:
+        content = yaml.load(text, yaml.BaseLoader)  # all as text: a class may be named "no"
+        pairs = enumerate(content["names"]) if isinstance(content["names"], list) else content["names"].items()
+        names = {int(index): name for index, name in pairs if isinstance(name, str)}
+        return Dataset(names, content.get("kpt_shape", [])[-1:] == ["2"])
+    except (yaml.YAMLError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: its `names` are not a list of classes: {error}") from error
+
+
+def read(path: Path, text: str, dataset: Dataset) -> Document:
+    markup, names = Markup(path.stem, path, named_like_source=True, relative=True), dataset.names
     for index, line in _lines(text):
         try:
             category, *values = map(number, line.replace(",", ".").split())
             if not category.is_integer() or (names and category not in names):
                 raise ValueError(f"the list of class names has no number {category:g}")
-            markup.shapes.append(_shape(names.get(int(category), f"{category:g}"), values))
+            markup.shapes.append(_shape(names.get(int(category), f"{category:g}"), values, dataset.bare_keypoints))
         except ValueError as error:
             raise ValueError(f"line {index}: {error}") from error
     return Document([markup])
 
 
-def _shape(label: str, values: list[float]) -> Shape:
+def _shape(label: str, values: list[float], bare_keypoints: bool) -> Shape:
     if len(values) < 4:
         raise ValueError("a line needs a class and four numbers: centre x, centre y, width, height")
     if max(map(abs, values)) > _LARGEST_SHARE:
@@ -66,6 +78,8 @@ def _shape(label: str, values: list[float]) -> Shape:
     shape = rectangle(label, x - width / 2, y - height / 2, x + width / 2, y + height / 2)
     if len(rest) == 1:
         shape.score = rest[0]
+    elif bare_keypoints:
+        shape.dots = [dot for dot in zip(rest[::2], rest[1::2], strict=True) if min(dot) >= 0 and any(dot)] or None
     elif len(rest) % 3 == 0 and set(rest[2::3]) <= {0, 1, 2}:
         shape.dots = labelled_keypoints(rest) or None
     elif len(values) % 2 == 0:
