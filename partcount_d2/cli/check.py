@@ -35,4 +35,4 @@ def check(
     if draw:
         typer.echo(f"\nLook at the drawings in {out / OVERLAYS}. All doubts are listed in {out / DOUBTS_FILE}.")
     failed = {Doubt.MISSING_PHOTO, Doubt.UNREADABLE_PHOTO, Doubt.WRONG_SIZE} & set(read.doubts.kinds())
-    raise typer.Exit(1 if failed else 0)
+    raise typer.Exit(1 if failed or not read.photos else 0)

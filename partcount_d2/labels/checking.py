@@ -1,6 +1,7 @@
 """Compares labels with their photos, and draws them."""
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
 from ..errors import InputError
@@ -8,18 +9,25 @@ from ..inference.inputs import name_photos
 from ..inference.output_folder import OVERLAYS, OutputFolder
 from ..photos import read_photo
 from ..report.overlay import overlay_jpeg
+from ..safe_files import locked
 from .description import describe_doubts
 from .doubts import DOUBTS_FILE, Doubt
 from .model import Labels, Photo
 from .placing import photo_size
 
 _Named = tuple[str, Photo]
+_Progress = Callable[[list[_Named]], Iterable[_Named]]
 
 
-def check_photos(labels: Labels, out: Path | None, progress: Callable[[list[_Named]], Iterable[_Named]]) -> None:
+def check_photos(labels: Labels, out: Path | None, progress: _Progress) -> None:
     """Adds to the labels' doubts. `out` gets the drawings, and all the doubts in full."""
     if out and (out / "objects.csv").exists():
         raise InputError(f"{out} holds results of `predict`, whose overlays would be lost. Choose another --out.")
+    with locked(out) if out else nullcontext():
+        _check(labels, out, progress)
+
+
+def _check(labels: Labels, out: Path | None, progress: _Progress) -> None:
     photos = [photo for photo in labels.photos if photo.path.is_file() and photo.width]
     names = [f"{OVERLAYS}/{name}.jpg" for name in name_photos([photo.path for photo in photos])]
     folder = OutputFolder(out, [*names, DOUBTS_FILE]) if out else None

@@ -51,7 +51,7 @@ class PhotoNames(Generic[_Photo]):
         self._by_folders: dict[_Key, dict[tuple[str, ...], list[_Photo]]] = {}
         for photo in self._photos:
             stem = stem_of(photo)
-            keys = [("name", name_parts(photo)[-1]), ("stem", stem), ("plain", _plain(stem))]
+            keys: list[_Key] = [("name", name_parts(photo)[-1]), ("stem", stem), ("plain", _plain(stem))]
             for key in (*keys, ("bare", _plain(_ADDED.sub("", stem))), ("number", stem.lstrip("0"))):
                 self._namesakes[key].append(photo)
 

@@ -93,14 +93,13 @@ def _add_dots(table: Document, photos: dict[Path, Markup], doubts: Doubts) -> No
         by_name.setdefault(markup.name, []).append(path)
     known = 0
     for dots in table.markups:
-        path = only_match(
-            by_name.get(dots.name) or by_path.matches(dots.name, from_spreadsheet=True), dots.name, source
-        )
-        known += path is not None
-        if path is None or photos[path].relative or is_namesake(path, dots.name):
+        alike = by_name.get(dots.name) or by_path.matches(dots.name, from_spreadsheet=True)
+        found = only_match(alike, dots.name, source)
+        known += found is not None
+        if found is None or photos[found].relative or is_namesake(found, dots.name):
             doubts.add(Doubt.UNKNOWN_PHOTO, dots.name, sum(len(shape.dots or ()) for shape in dots.shapes))
         else:
-            photos[path].shapes += dots.shapes
+            photos[found].shapes += dots.shapes
     if photos and not known:
         raise InputError(
             f"{source}: names none of the labels' photos. It has {table.markups[0].name!r}, "

@@ -32,7 +32,7 @@ def read(path: Path, content: Any, doubts: Doubts) -> Document:
     for index, annotation in enumerate(file.annotations):
         markup = markups[annotation.image_id]
         attributes = annotation.attributes if isinstance(annotation.attributes, dict) else {}
-        if annotation.iscrowd and "occluded" not in attributes:  # CVAT exports every mask as a crowd
+        if annotation.iscrowd and "occluded" not in attributes:  # CVAT means by it only "this is a mask"
             markup.exhaustive = False
             doubts.add(Doubt.CROWD, markup.name)
             continue
