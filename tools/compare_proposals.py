@@ -17,6 +17,7 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from markdown_table import print_table
 
 from partcount_d2.data.catalog import dataset_labels
 from partcount_d2.engine.loading import build_trained_model, read_saved_config
@@ -65,6 +66,8 @@ def time_frames(run: Path) -> dict[str, float]:
         start = process_time()
         Candidates(model, strip[:, left : left + 1280], model.min_score).proposals()
         seconds.append(process_time() - start)
+        if seconds[-1] > 10:  # so slow that noise does not matter
+            break
     return {"seconds": median(seconds)}
 
 
@@ -74,19 +77,19 @@ def once(path: Path, work: Callable[..., dict[str, Any]], *arguments: Any) -> No
         path.with_suffix(".partial").replace(path)
 
 
-def table(out: Path) -> str:
+def table(out: Path) -> list[list[str]]:
     results = {
         name: json.loads((out / name / FIGURES).read_text()) for name in SYSTEMS if (out / name / FIGURES).exists()
     }
     base = results["attentionmask"]["proposals"]["AR@100"] if "attentionmask" in results else 0
     header = ["system", "steps", *RECALLS, "ratio", "the paper's ratio", "seconds"]
-    rows = [header, ["---"] * len(header)]
+    rows = [header]
     for name, figures in results.items():
         recall, (_, dataset, paper), timed = figures["proposals"], SYSTEMS[name], out / name / TIME
         ratio = f"{recall['AR@100'] / base:.2f}" if base and dataset == FRAMES else ""
         seconds = f"{json.loads(timed.read_text())['seconds']:.2f}" if timed.exists() else ""
         rows.append([name, str(figures["steps"]), *(f"{recall[k] / 100:.3f}" for k in RECALLS), ratio, paper, seconds])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return rows
 
 
 def main() -> None:
@@ -102,7 +105,7 @@ def main() -> None:
         once(run / FIGURES, score, run, dataset)
         if dataset == FRAMES:
             once(run / TIME, time_frames, run)
-    print(table(args.out))
+    print_table(table(args.out))
 
 
 if __name__ == "__main__":

@@ -135,6 +135,6 @@ def _in_view(mask: LocalMask, tile: np.ndarray, view: AffineTransform) -> tuple[
     x, y, width, height = cv2.boundingRect(hard := soft >> 7)
     if not width or np.count_nonzero(hard) < _MIN_SHOWN * mask.area * abs(np.linalg.det(linear)):
         return None
-    left, top = (start + (x, y)).tolist()
+    left, top = np.add(start, (x, y)).tolist()
     within = cv2.resize(soft[y : y + height, x : x + width], (_BOX_MASK_SIDE, _BOX_MASK_SIDE))
     return [left, top, left + width, top + height], within

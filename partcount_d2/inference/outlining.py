@@ -74,7 +74,7 @@ class Candidates:
 
 
 def _bounds(masks: np.ndarray, windows: np.ndarray) -> np.ndarray:
-    """Boxes that hold the masks at any enlargement: up to the centres of the first empty cells. Empty where they are."""
+    """Boxes that hold the masks at any enlargement: to the centres of the first empty cells. Empty if they are."""
     side = masks.shape[1]
     filled = np.stack([masks.any(1), masks.any(2)], 1)
     cells = np.hstack([filled.argmax(2) - 0.5, side + 0.5 - filled[..., ::-1].argmax(2)])

@@ -34,6 +34,8 @@ def add_proposals_config(cfg: CN) -> None:
     node.ENLARGE = 1.0
     # The most masks from one tile; 0 is no limit.
     node.MAX_WINDOWS = 1000
+    # A window's score is its objectness, times its attention to this power.
+    node.ATTENTION_POWER = 0.0
     # The weakest proposal that AR counts. MODEL.PARTCOUNT.SCORE_THRESH is the working threshold.
     node.MIN_SCORE = 0.001
     # A pixel belongs to a mask from this probability on.

@@ -42,6 +42,7 @@ class MaskProposer(nn.Module):
         open_ended: bool,
         windows_per_batch: tuple[int, int, int],
         max_windows: int,
+        attention_power: float,
         min_score: float,
         score_thresh: float,
         settings: OutlineSettings,
@@ -54,7 +55,7 @@ class MaskProposer(nn.Module):
         self.objectness, self.mask_head = ObjectnessHead(dim, fc_dim), MaskHead(dim, fc_dim)
         self.fit, self.open_ended, self.windows_per_batch = fit, open_ended, windows_per_batch
         self.max_windows, self.min_score, self.score_thresh = max_windows, min_score, score_thresh
-        self.settings = settings
+        self.attention_power, self.settings = attention_power, settings
         self.pixel_mean: Tensor
         self.pixel_std: Tensor
         self.register_buffer("pixel_mean", torch.tensor(pixel_mean).view(3, 1, 1), persistent=False)
@@ -73,6 +74,7 @@ class MaskProposer(nn.Module):
             "open_ended": node.OPEN_ENDED,
             "windows_per_batch": node.WINDOWS_PER_BATCH,
             "max_windows": node.MAX_WINDOWS,
+            "attention_power": node.ATTENTION_POWER,
             "min_score": node.MIN_SCORE,
             "score_thresh": cfg.MODEL.PARTCOUNT.SCORE_THRESH,
             "settings": outline_settings(cfg),
@@ -102,7 +104,7 @@ class MaskProposer(nn.Module):
         if self.attention:
             places = places[self._best(attention[0][places])]
         features = windows.features(torch.zeros_like(places), places)
-        scores = self.objectness(features).sigmoid()
+        scores = self.objectness(features).sigmoid() * attention[0][places].sigmoid() ** self.attention_power
         kept = (scores >= min_score).nonzero()[:, 0]
         kept = kept[self._best(scores[kept])]
         masks = self.mask_head(features.index_select(0, kept))[0].sigmoid()
