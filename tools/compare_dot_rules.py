@@ -34,11 +34,11 @@ RULES: dict[str, Rule] = {
 
 def compare(labels: Path, seed: int = 0) -> None:
     photos = [photo for photo in read_coco(labels).photos if photo.total_parts]
-    rows = []
+    rows = [["dotted", "rule", "dots right", "MRD", "dotted boxes counted", "undotted boxes counted"]]
     for dotted, share in ("all", 1.0), ("half", 0.5):
         random = np.random.default_rng(seed)
         cases = [_loose_dots(photo, random.random(len(photo.objects)) < share, share == 1) for photo in photos]
-        rows += [{"dotted": dotted, "rule": name} | _scores(rule, cases) for name, rule in RULES.items()]
+        rows += [[dotted, name, *_scores(rule, cases)] for name, rule in RULES.items()]
     print_table(rows)
 
 
@@ -50,7 +50,7 @@ def _loose_dots(photo: Photo, kept: np.ndarray, with_strays: bool) -> tuple[np.n
     return boxes_of(photo.objects), np.concatenate(list(groups.values())), owners
 
 
-def _scores(rule: Rule, cases: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> dict[str, str]:
+def _scores(rule: Rule, cases: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> list[str]:
     right, counts = [], []
     for boxes, dots, owners in cases:
         given = rule(boxes, dots)
@@ -58,12 +58,12 @@ def _scores(rule: Rule, cases: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) 
         counts.append([np.bincount(each + 1, minlength=len(boxes) + 1)[1:] for each in (owners, given)])
     true, found = np.concatenate(counts, axis=1)
     both = (true > 0) & (found > 0)
-    return {
-        "dots right": f"{np.concatenate(right).mean():.1%}",
-        "MRD": f"{np.mean(abs(found - true)[both] / true[both]):.1%}",
-        "dotted boxes counted": f"{both.sum()} of {(true > 0).sum()}",
-        "undotted boxes counted": f"{((true == 0) & (found > 0)).sum()} of {(true == 0).sum()}",
-    }
+    return [
+        f"{np.concatenate(right).mean():.1%}",
+        f"{np.mean(abs(found - true)[both] / true[both]):.1%}",
+        f"{both.sum()} of {(true > 0).sum()}",
+        f"{((true == 0) & (found > 0)).sum()} of {(true == 0).sum()}",
+    ]
 
 
 if __name__ == "__main__":

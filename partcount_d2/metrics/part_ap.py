@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from math import nan
-from statistics import median
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..labels.model import Object
+from ..labels.spacing import dot_spacing
 from .box_ap import best_precisions
 from .matching import match_greedily
 
@@ -30,8 +30,7 @@ def _in_strict_radii(dots: np.ndarray, true_dots: np.ndarray, obj: Object) -> np
     """The strict radius is half the median distance between neighbouring true dots."""
     if len(true_dots) < 2:
         return _in_paper_radii(dots, true_dots, obj)
-    spacing = median(np.partition(cdist(true_dots, true_dots), 1)[:, 1].tolist())
-    return cdist(dots, true_dots) / max(spacing / 2, 1e-9)
+    return cdist(dots, true_dots) / max(dot_spacing(true_dots) / 2, 1e-9)
 
 
 def _average_precision(pairs: list[tuple[Object, Object]], distances: _Distances) -> float:
