@@ -4,7 +4,7 @@ BIN := .conda/bin
 override PHOTOS := $(value PHOTOS)
 export PHOTOS
 
-.PHONY: env demo test lint
+.PHONY: env demo test lint wheel
 
 env: .conda/.ready
 
@@ -28,3 +28,9 @@ lint: env
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+# The wheel is built from the sdist, so this checks both.
+wheel: env
+	rm -rf dist
+	$(BIN)/python -m build
+	$(PYTHON) tools/check_wheel.py dist/*.whl

@@ -1,5 +1,6 @@
 """A model folder's two graphs on ONNX Runtime."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,9 @@ class OnnxNetworks:
         self.detector_size, self.tile_size, self.crop_size = info.detector_size, info.tile_size, info.crop_size
         self.crop_margin, self.shares_parts = info.crop_margin, info.shares_parts
         self.counts_on_features = info.counts_on_features
-        self._detector = _session(folder / DETECTOR_GRAPH, threads)
-        self._counter = _session(folder / COUNTER_GRAPH, threads)
+        with ThreadPoolExecutor(1) as second_core:
+            counter = second_core.submit(_session, folder / COUNTER_GRAPH, threads)
+            self._detector, self._counter = _session(folder / DETECTOR_GRAPH, threads), counter.result()
         self._counter_outputs = [output.name for output in self._counter.get_outputs()]
 
     def detect(self, photo: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..labels.model import Object
+from ..labels.spacing import dot_spacing
 from .tiling import Neighbours
 
 # Dots of two objects are one part if nearer than this share of the distance between neighbouring parts.
@@ -110,11 +111,7 @@ def _rivals(claims: list[Claim]) -> _Rivals:
 
 def _spacing(claim: Claim) -> float:
     dots = claim.dots[: max(2, round(claim.count))]
-    if len(dots) < 2:
-        return _LONE_SPACING * (claim.obj.box[2] - claim.obj.box[0])
-    nearest = np.sort(np.sort(_distances(dots, dots))[:, 1])
-    # The median. NumPy's own imports its masked arrays, which slows the start.
-    return float(nearest[len(dots) // 2] + nearest[(len(dots) - 1) // 2]) / 2
+    return dot_spacing(dots) if len(dots) > 1 else _LONE_SPACING * (claim.obj.box[2] - claim.obj.box[0])
 
 
 def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
