@@ -29,6 +29,9 @@ def add_partcount_config(cfg: CN) -> None:
 
     add_proposals_config(cfg)
 
+    # A detection's score learns its box's overlap with the truth, not 1, so that NMS keeps the better box.
+    cfg.MODEL.RETINANET.QUALITY_SCORES = False
+
     cfg.MODEL.TIMM = CN()
     # The timm model that build_timm_fpn_backbone uses, or whose weights go into Detectron2's ResNet.
     cfg.MODEL.TIMM.NAME = "mobilenetv3_large_100.ra_in1k"
@@ -79,6 +82,10 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.INPUT.ROTATION = 0.0
     # Strength of the random changes of light, colour and sharpness; 0.0 turns them off.
     cfg.INPUT.COLOUR_JITTER = 1.0
+    # The largest random turn of the hue, in degrees.
+    cfg.INPUT.HUE = 0.0
+    # The share of the detector's windows that are blended with another, and show the objects of both.
+    cfg.INPUT.MIXUP = 0.0
 
     # How often each of DATASETS.TRAIN is drawn from; () draws all photos alike.
     cfg.DATALOADER.SHARES = ()

@@ -66,11 +66,11 @@ class RandomView(T.Augmentation):
 
 
 class RandomLight(T.Augmentation):
-    """Change exposure, contrast, white balance, saturation and now and then sharpness."""
+    """Change exposure, contrast, white balance, saturation, hue and now and then sharpness."""
 
-    def __init__(self, strength: float) -> None:
+    def __init__(self, strength: float, hue: float = 0.0) -> None:
         super().__init__()
-        self.strength = strength
+        self.strength, self.hue = strength, hue
 
     def get_transform(self, image: np.ndarray) -> T.Transform:
         def factor(spread: float, count: int = 1) -> np.ndarray:
@@ -78,6 +78,8 @@ class RandomLight(T.Augmentation):
 
         grey = np.full((3, 3), 1 / 3)
         mix = (grey + factor(0.5) * (np.eye(3) - grey)) * factor(0.12, 3) * factor(0.4) * 0.93**self.strength
+        around_grey = np.full(3, np.radians(np.random.uniform(-self.hue, self.hue)) / np.sqrt(3))
+        mix = cv2.Rodrigues(around_grey)[0] @ mix
         curve = (255 * np.linspace(0, 1, 256) ** factor(0.35)).round().astype(np.uint8)
         blur = np.random.uniform(0.5, 1.5) * self.strength if np.random.rand() < 0.15 else 0
 

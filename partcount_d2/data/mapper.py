@@ -55,7 +55,7 @@ class PartCountMapper:
         if cfg.INPUT.RANDOM_FLIP == "vertical":
             augmentations.append(T.RandomFlip(horizontal=False, vertical=True))
         if cfg.INPUT.COLOUR_JITTER:
-            augmentations.append(RandomLight(cfg.INPUT.COLOUR_JITTER))
+            augmentations.append(RandomLight(cfg.INPUT.COLOUR_JITTER, cfg.INPUT.HUE))
         return arguments | {"augmentations": augmentations, "cache_mb": cfg.DATALOADER.CACHE_MB}
 
     def __call__(self, record: dict[str, Any]) -> dict[str, Any]:

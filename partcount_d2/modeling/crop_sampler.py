@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import torch
-from detectron2.structures import Instances
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torchvision.ops import box_iou
@@ -11,15 +10,7 @@ from torchvision.ops import box_iou
 from .counters import CropTargets
 from .counters.dot_maps import in_crop
 from .crops import Cropper, jitter_boxes
-
-
-@dataclass
-class TrainingPhoto:
-    pixels: Tensor  # (3, H, W), at full resolution
-    factor: float  # by which the detector's copy is scaled
-    truth: Instances
-    stray_parts: Tensor  # (S, 2)
-    exhaustive: bool
+from .training_photos import TrainingPhoto
 
 
 @dataclass

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY
-from detectron2.structures import Boxes, Instances
+from detectron2.structures import Instances
 from torch import Tensor, nn
 
 from ..errors import InputError
@@ -14,13 +14,13 @@ from ..inference.pipeline import count_parts, find_objects
 from ..inference.tiling import detector_scale
 from ..labels.model import Object
 from ..metrics.matching import match_boxes
-from ..photos import rescale
 from .borrowed import NoBackbone
 from .counters import Counter, CropTargets, build_counter
-from .crop_sampler import CropSampler, TrainingPhoto
+from .crop_sampler import CropSampler
 from .crops import Cropper
 from .detector import Detector, Pyramid
 from .instances import to_instances
+from .training_photos import TrainingPhoto, as_array, detectors_view, mixed
 
 _PATIENCE = 300  # steps
 
@@ -38,6 +38,7 @@ class PartCounter(nn.Module):
         detector_size: int,
         score_thresh: float,
         tile_size: int = 0,
+        mixup: float = 0.0,
         shares_parts: bool = False,
         train_boxes: str = "labels",
         learning: str = "both",
@@ -57,6 +58,7 @@ class PartCounter(nn.Module):
         self.crop_size, self.crop_margin = cropper.size, cropper.margin
         self.counts_on_features = isinstance(counter.backbone, NoBackbone)
         self.score_thresh = score_thresh
+        self.mixup = mixup
         self.shares_parts = shares_parts
         self.train_boxes = train_boxes
         self.learning = learning
@@ -83,6 +85,7 @@ class PartCounter(nn.Module):
             "detector_size": cfg.MODEL.PARTCOUNT.DETECTOR_SIZE,
             "tile_size": cfg.MODEL.PARTCOUNT.TILE_SIZE,
             "score_thresh": cfg.MODEL.PARTCOUNT.SCORE_THRESH,
+            "mixup": cfg.INPUT.MIXUP,
             "shares_parts": settings.SHARE_PARTS,
             "train_boxes": settings.TRAIN_BOXES,
             "learning": cfg.MODEL.PARTCOUNT.TRAIN,
@@ -116,9 +119,12 @@ class PartCounter(nn.Module):
         losses: dict[str, Tensor] = {}
         pyramid: Pyramid = {}
         if self.learning != "counter" or self.counts_on_features:
-            pyramid = self.detector.batch_pyramid([self._tensor(_detectors_copy(photo)) for photo in photos])
+            views = [detectors_view(photo, self.device) for photo in photos]
+            views = views if self.counts_on_features else mixed(views, self.mixup)
+            pyramid = self.detector.batch_pyramid([view.image for view in views])
         if self.learning != "counter":
-            losses |= self._detector_losses(photos, pyramid)
+            self.steps_trained[0] += 1
+            losses |= self.detector.training_losses(pyramid, [v.truth for v in views], [v.exhaustive for v in views])
         if self.learning != "detector":
             losses |= self._counter_losses(photos, pyramid)
         return losses
@@ -151,7 +157,7 @@ class PartCounter(nn.Module):
         return torch.tensor(photo, device=self.device).permute(2, 0, 1)
 
     def _infer(self, inputs: dict[str, Any]) -> dict[str, Instances]:
-        photo = _array(inputs["image"])
+        photo = as_array(inputs["image"])
         size: tuple[Any, Any] = (inputs.get("height", photo.shape[0]), inputs.get("width", photo.shape[1]))
         if photo.shape[0] < size[0] and photo.shape[1] < size[1]:
             raise InputError(
@@ -184,18 +190,6 @@ class PartCounter(nn.Module):
         # Labels are many small tensors, which a CPU sorts out faster than a GPU.
         pixels, truth, strays = (inputs[key].to("cpu") for key in ("image", "instances", "stray_parts"))
         return TrainingPhoto(pixels, factor, truth, strays, inputs["exhaustive"])
-
-    def _detector_losses(self, photos: list[TrainingPhoto], pyramid: Pyramid) -> dict[str, Tensor]:
-        truth = [
-            Instances(
-                tuple(round(side * photo.factor) for side in photo.truth.image_size),
-                gt_boxes=Boxes(photo.truth.gt_boxes.tensor * photo.factor),
-                gt_classes=photo.truth.gt_classes,
-            ).to(self.device)
-            for photo in photos
-        ]
-        self.steps_trained[0] += 1
-        return self.detector.training_losses(pyramid, truth, [photo.exhaustive for photo in photos])
 
     def _counter_losses(self, photos: list[TrainingPhoto], pyramid: Pyramid) -> dict[str, Tensor]:
         batch = None
@@ -231,16 +225,8 @@ class PartCounter(nn.Module):
         """The detector's boxes that are right, and the index of the true object in each."""
         true_boxes = photo.truth.gt_boxes.tensor
         self.detector.eval()
-        boxes, _, classes = self.detect(_detectors_copy(photo), self.score_thresh)
+        boxes, _, classes = self.detect(photo.detectors_copy(), self.score_thresh)
         self.train()
         boxes = boxes / photo.factor
         matches = match_boxes(boxes, classes, true_boxes.numpy(), photo.truth.gt_classes.numpy())
         return true_boxes.new_tensor(boxes[matches >= 0]), torch.from_numpy(matches[matches >= 0])
-
-
-def _detectors_copy(photo: TrainingPhoto) -> np.ndarray:
-    return rescale(_array(photo.pixels), photo.factor)
-
-
-def _array(image: Tensor) -> np.ndarray:
-    return np.ascontiguousarray(image.permute(1, 2, 0).to("cpu", torch.uint8).numpy())

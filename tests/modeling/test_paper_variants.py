@@ -21,7 +21,7 @@ COUNTERS = ["dr", "dr_same_radii", "dr_no_intermediate", "msr_p3", "msr_p3_p5", 
 
 def variant(name, **overrides):
     cfg = tiny_config(f"paper/{name}", SMALL | overrides)
-    return build_model(cfg), training_batch(cfg)
+    return build_model(cfg).train(), training_batch(cfg)
 
 
 @pytest.mark.parametrize("name", [*COUNTERS, "simultaneous", "shared_backbone", "crop_from_p3"])
