@@ -1,24 +1,32 @@
 #!/usr/bin/env python
 """Train or evaluate a partcount model, with the options of Detectron2's own train_net.py."""
 
+import logging
 import os
 import sys
 from argparse import Namespace
+from contextlib import nullcontext
+from pathlib import Path
 
 import torch
 import torch.distributed as dist
 import yaml
 from detectron2.config import CfgNode, get_cfg
 from detectron2.engine import default_argument_parser, default_setup, launch
+from detectron2.utils import comm
 
 from partcount_d2.config import add_partcount_config
 from partcount_d2.data.catalog import check_datasets, register_named_files
 from partcount_d2.engine.checkpoint import Checkpointer
+from partcount_d2.engine.divergence import stopping_on_nan
 from partcount_d2.engine.trainer import Trainer
 from partcount_d2.errors import InputError
+from partcount_d2.safe_files import locked
+
+_RESUME = "--resume goes on from the last checkpoint."
 
 
-def setup(args: Namespace) -> CfgNode:
+def read_config(args: Namespace) -> CfgNode:
     cfg = get_cfg()
     add_partcount_config(cfg)
     try:
@@ -30,7 +38,6 @@ def setup(args: Namespace) -> CfgNode:
         cfg.MODEL.TIMM.PRETRAINED = cfg.MODEL.COUNTER.TIMM.PRETRAINED = False
     cfg.freeze()
     register_named_files([*cfg.DATASETS.TRAIN, *cfg.DATASETS.TEST])
-    default_setup(cfg, args)
     return cfg
 
 
@@ -44,18 +51,27 @@ def evaluate(cfg: CfgNode, resume: bool) -> None:
     Trainer.test(cfg, model)
 
 
+def train(cfg: CfgNode, resume: bool) -> None:
+    trainer = Trainer(cfg)
+    trainer.resume_or_load(resume=resume)
+    # Python prints a fault's traceback anyway, and the other errors are to have none.
+    logging.getLogger("detectron2.engine.train_loop").addFilter(lambda record: not record.exc_info)
+    with stopping_on_nan(trainer.model, f"No checkpoint holds such weights. Lower SOLVER.BASE_LR; {_RESUME}"):
+        trainer.train()
+
+
 def main(args: Namespace) -> None:
     try:
-        cfg = setup(args)
-        if args.eval_only:
-            evaluate(cfg, args.resume)
-        else:
-            trainer = Trainer(cfg)
-            trainer.resume_or_load(resume=args.resume)
-            trainer.train()
-    except InputError as error:
+        cfg = read_config(args)
+        with locked(Path(cfg.OUTPUT_DIR)) if comm.is_main_process() and not args.eval_only else nullcontext():
+            default_setup(cfg, args)
+            (evaluate if args.eval_only else train)(cfg, args.resume)
+    except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        print("Stopped." if args.eval_only else f"Stopped. {_RESUME}", file=sys.stderr)
+        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Annotated
@@ -30,7 +31,7 @@ def train(
     parts: Parts = None,
     exhaustive: Exhaustive = True,
 ) -> None:
-    """Train a model on your own labels."""
+    """Train a model on your own labels. If it is stopped, the same command goes on with it."""
     if not 0 < minutes <= _MOST_MINUTES:
         raise InputError(f"--minutes must be above 0 and at most {_MOST_MINUTES}, not {minutes:g}")
     deadline = monotonic() + 60 * minutes
@@ -43,8 +44,9 @@ def train(
     start_folder = None if start is None else find_model(start)
     from ..engine.from_labels import VALIDATION_PAGE, Job, train_model
 
-    with _countdown(deadline) as show:
-        trained = train_model(Job(training, labels, out, deadline, validation, start_folder), print, show)
+    job = Job(training, labels, out, deadline, validation, start_folder)
+    with _countdown(lambda: job.deadline) as show:
+        trained = train_model(job, partial(print, flush=True), show)
 
     info, steps = trained.info, {half: taken for half, taken in trained.steps.items() if taken}
     print(f"{'Steps':<15}" + ", ".join(f"{half} {taken}" for half, taken in steps.items()))
@@ -58,14 +60,11 @@ def train(
     if info.licence:
         print(f"The model keeps the licence of the one that it started from: {info.licence}")
     print(f'Wrote the model. Count with --model "{out}".')
-    if trained.page_error:
-        typer.echo(f"Its validation page could not be written: {trained.page_error}", err=True)
-        raise typer.Exit(1)
     print(f"Its validation photos are in {out / VALIDATION_PAGE}")
 
 
 @contextmanager
-def _countdown(deadline: float) -> Iterator[Callable[[str], None]]:
+def _countdown(deadline: Callable[[], float]) -> Iterator[Callable[[str], None]]:
     """A bar that fills toward the deadline. A log file gets a line each minute instead."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress
@@ -76,13 +75,13 @@ def _countdown(deadline: float) -> Iterator[Callable[[str], None]]:
     def show(doing: str) -> None:
         nonlocal logged
         now = monotonic()
-        left = f"{timedelta(seconds=round(max(0, deadline - now)))} left"
-        bar.update(task, description=doing, completed=now - begun, left=left)
+        left = f"{timedelta(seconds=round(max(0, deadline() - now)))} left"
+        bar.update(task, description=doing, completed=now - begun, total=deadline() - begun, left=left)
         if not console.is_terminal and now - logged >= _LOG_PERIOD:
             console.print(f"{left}  {doing}")
             logged = now
 
     columns = BarColumn(), "{task.fields[left]}", "{task.description}"
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Starting", total=deadline - begun, left="")
+        task = bar.add_task("Starting", left="")
         yield show

@@ -7,9 +7,9 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from math import ceil
 from pathlib import Path
-from tempfile import mkdtemp
 from time import monotonic
 
 from detectron2.config import CfgNode
@@ -18,21 +18,24 @@ from detectron2.utils.env import seed_all_rng
 
 from ..data.catalog import register_labels
 from ..errors import InputError
-from ..inference.model_folder import ModelInfo, Source, read_info
-from ..labels.coco import to_coco
+from ..inference.model_folder import WEIGHTS, ModelInfo, Source, read_info
 from ..labels.model import Labels
+from ..labels.to_coco import to_coco
 from ..metrics.summary import Figures, Outcome, summarise
 from ..photos import require_photos
 from ..report.page import write_report
-from .export import SEEN_PHOTOS, new_folder, require_free, write_model
+from .divergence import stopping_on_nan
+from .export import SEEN_PHOTOS, require_free, write_model
 from .label_split import Split, objects_of, split_labels
-from .recipe import derive_config, places_dots, useful_scale
+from .recipe import derive_config, is_tiled, photo_scale, places_dots, useful_scale
+from .run_folder import run_folder
 from .run_record import RunRecord, save_run_record
 from .timed_trainer import Pacer, TimedTrainer
 from .working_copies import working_copy
 
 VALIDATION_PAGE = "validation.html"
 _TRAIN_LABELS, _VAL_LABELS = "train.json", "val.json"
+_NAN_REMEDY = "Another attempt sees other views of the photos. If it stops too, look at the labels: `partcount check`."
 
 
 @dataclass
@@ -40,7 +43,7 @@ class Job:
     labels: Labels
     source: Path  # where they were read from
     out: Path
-    deadline: float  # by time.monotonic
+    deadline: float  # by time.monotonic; it moves forward if part of the training is done already
     val: Labels | None = None
     start: Path | None = None  # the model folder to go on from
 
@@ -50,7 +53,6 @@ class Trained:
     info: ModelInfo
     figures: Figures  # on the validation photos
     steps: dict[str, int]
-    page_error: str | None = None  # why the model has no validation page
 
 
 def train_model(job: Job, say: Callable[[str], None], show: Callable[[str], None]) -> Trained:
@@ -59,33 +61,34 @@ def train_model(job: Job, say: Callable[[str], None], show: Callable[[str], None
     split = _split(job)
     cfg = derive_config(split.train, job.start)
     say(_plan(split, cfg))
-    out = job.out.resolve()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    run = Path(mkdtemp(prefix=f"{out.name}-run-", dir=out.parent))
-    try:
+    with run_folder(job.out, _identity(job, split, cfg), say) as run:
         with _quiet():
             trainer = _prepare(job, split, cfg, run, show)
-            trainer.train_until(Pacer(job.deadline, _steps_to_finish(split.val)), show)
-    except BaseException:
-        shutil.rmtree(run)
-        raise
-    try:
-        save_run_record(trainer.config_as_run(), _record(job, split, cfg, run))
-        show("Checking the model on the validation photos")
-        with new_folder(out) as folder:
-            info, outcomes = write_model(run, folder)
-            for name, labels in (_TRAIN_LABELS, split.train), (_VAL_LABELS, split.val):
-                _write_labels(labels, folder / name, out)
-    except BaseException:
-        say(f'The training is kept. To make the model from it: partcount export "{run}" --out "{job.out}"')
-        raise
-    shutil.rmtree(run)
-    trained = Trained(info, summarise(outcomes), trainer.steps_taken)
+            if (left := trainer.share_left) < 1:
+                say(f"Going on from the checkpoint in {run}, with {left:.0%} of the training to do.")
+                job.deadline -= (1 - left) * max(0, job.deadline - monotonic())
+            with stopping_on_nan(trainer.network, _NAN_REMEDY):
+                trainer.train_until(Pacer(job.deadline, left * _steps_to_finish(split.val)), show)
+        save_run_record(trainer.config_as_run(), _record(job, split, run))
+        return _finish(job.out, split, run, trainer.steps_taken, show)
+
+
+def _finish(out: Path, split: Split, run: Path, steps: dict[str, int], show: Callable[[str], None]) -> Trained:
+    """The model appears as `out` only when it is whole."""
+    show("Checking the model on the validation photos")
+    place, folder = out.resolve(), run / "model"
+    shutil.rmtree(folder, ignore_errors=True)  # of an attempt that was killed
+    folder.mkdir()
+    info, outcomes = write_model(run, folder)
+    for name, labels in (_TRAIN_LABELS, split.train), (_VAL_LABELS, split.val):
+        _write_labels(labels, folder / name, place)
     show("Writing the validation page")
-    try:
-        _write_page(out, trained, split.val, outcomes)
-    except (InputError, OSError) as error:
-        trained.page_error = str(error)
+    trained = Trained(info, summarise(outcomes), steps)
+    _write_page(folder, place.name, trained, split.val, outcomes)
+    require_free(out)
+    if place.exists():  # Windows cannot rename onto an empty folder
+        place.rmdir()
+    folder.rename(place)
     return trained
 
 
@@ -106,6 +109,15 @@ def _split(job: Job) -> Split:
     return split
 
 
+def _identity(job: Job, split: Split, cfg: CfgNode) -> str:
+    """What a checkpoint must have been trained from, to be gone on with. Only --minutes may change."""
+    settings = cfg.clone()
+    settings.MODEL.DEVICE = settings.MODEL.WEIGHTS = ""
+    labels = [to_coco(side, job.out.resolve(), "") for side in (split.train, split.val)]
+    start = (job.start / WEIGHTS).read_bytes() if job.start else b""
+    return sha256(json.dumps([labels, split.seen, settings.dump()]).encode() + start).hexdigest()
+
+
 def _plan(split: Split, cfg: CfgNode) -> str:
     def amounts(labels: Labels) -> str:
         objects = objects_of(labels.photos)
@@ -116,6 +128,8 @@ def _plan(split: Split, cfg: CfgNode) -> str:
     height, width = cfg.MODEL.COUNTER.CROP_SIZE
     learns_from = "the dotted objects" if places_dots(cfg) else "the counts; it will place no dots"
     detector = f"sees photos {cfg.MODEL.PARTCOUNT.DETECTOR_SIZE} px long"
+    if any(is_tiled(cfg, photo) for photo in split.train.photos):
+        detector = f"sees photos in tiles, at {photo_scale(cfg, split.train.photos[0]):.0%} of their size"
     if cfg.MODEL.PARTCOUNT.TRAIN == "counter":
         detector = "stays that of --from, as no photo has a box on every object"
     lines = {
@@ -153,7 +167,7 @@ def _prepare(job: Job, split: Split, cfg: CfgNode, run: Path, show: Callable[[st
     finally:  # the loaders have their records
         DatasetCatalog.remove(name)
         MetadataCatalog.remove(name)
-    trainer.resume_or_load(resume=False)
+    trainer.resume_or_load(resume=True)
     trainer.cfg.DATASETS.TEST = (_VAL_LABELS,)
     return trainer
 
@@ -164,7 +178,7 @@ def _steps_to_finish(val: Labels) -> float:
     return 60 + len(val.photos) + 0.4 * megapixels + 0.1 * len(objects_of(val.photos))
 
 
-def _record(job: Job, split: Split, cfg: CfgNode, run: Path) -> RunRecord:
+def _record(job: Job, split: Split, run: Path) -> RunRecord:
     """A model keeps the credit and the licence of the one that it started from."""
     earlier = read_info(job.start).trained_on if job.start else []
     return RunRecord(
@@ -180,14 +194,14 @@ def _write_labels(labels: Labels, path: Path, final_folder: Path) -> None:
     path.write_text(json.dumps(to_coco(labels, final_folder, "Labels used by partcount train")), encoding="utf-8")
 
 
-def _write_page(out: Path, trained: Trained, val: Labels, outcomes: list[Outcome]) -> None:
+def _write_page(folder: Path, name: str, trained: Trained, val: Labels, outcomes: list[Outcome]) -> None:
     predicted = [
         replace(photo, objects=sorted(outcome.objects, key=lambda obj: obj.box))
         for photo, outcome in zip(val.photos, outcomes, strict=True)
     ]
     write_report(
-        out / VALIDATION_PAGE,
-        f"{out.name} on its validation photos",
+        folder / VALIDATION_PAGE,
+        f"{name} on its validation photos",
         replace(val, photos=predicted),
         truth=val,
         figures=trained.figures,

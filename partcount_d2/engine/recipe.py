@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from ..config import add_partcount_config
 from ..inference.model_folder import CONFIG, WEIGHTS
+from ..inference.tiling import detector_scale
 from ..labels.model import Labels, Object, Photo, boxes_of
 from ..metrics.matching import box_iou
 from ..modeling.counters.base import counter_class
@@ -20,6 +21,8 @@ _CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE
 
 _OBJECT_SIZE = 80  # the root of a typical box's area, in the detector's pixels
 _THINNEST = 20  # the short side of a thin box, likewise
+_LARGEST_VIEW, _TILE_VIEW = 3072, 1024  # the detector's pixels along a whole photo, and along a tile
+_NEVER_TILED = 1_000_000  # a tile that holds any photo
 _PART_SPACING = 13  # between neighbouring dots, in a crop's pixels: about three cells of the density map
 _CROP_AREAS = (128 * 96, 448 * 320)
 _STRIDE = 32
@@ -36,16 +39,12 @@ def derive_config(labels: Labels, start: Path | None = None) -> CfgNode:
         cfg = _continued(read_saved_config(start / CONFIG), light)
         cfg.MODEL.WEIGHTS = str(start / WEIGHTS)
     cfg.MODEL.RETINANET.NUM_CLASSES = len(labels.categories)
-    sides = np.concatenate([_sides(photo.objects) / max(photo.width, photo.height) for photo in labels.photos])
     if any(photo.exhaustive for photo in labels.photos):
-        cfg.MODEL.PARTCOUNT.TRAIN, size = "both", _detector_size(sides, labels.photos)
-        if not (start and 0.7 < size / cfg.MODEL.PARTCOUNT.DETECTOR_SIZE < 1.4 and _anchors_fit(cfg, sides)):
-            cfg.MODEL.PARTCOUNT.DETECTOR_SIZE = size
-            _set_anchors(cfg, sides * size, keep_number=bool(start))
-        cfg.MODEL.RETINANET.NMS_THRESH_TEST = _nms_threshold(labels.photos)
+        cfg.MODEL.PARTCOUNT.TRAIN = "both"
+        _fit_detector(cfg, labels.photos, trained=bool(start))
     else:  # no photo would show the detector background, so it stays as it is
         cfg.MODEL.PARTCOUNT.TRAIN = "counter"
-    cfg.INPUT.WINDOW = _window(sides, cfg.MODEL.PARTCOUNT.DETECTOR_SIZE, labels.photos)
+    cfg.INPUT.WINDOW = _window(cfg, labels.photos)
     if _are_thin_and_tilted(dotted):
         cfg.INPUT.ROTATION = 0.0  # the box of a turned diagonal does not follow from its box before
     cfg.MODEL.COUNTER.CROP_SIZE = _crop_size(objects, cfg.MODEL.COUNTER.MARGIN)
@@ -53,9 +52,21 @@ def derive_config(labels: Labels, start: Path | None = None) -> CfgNode:
     return cfg
 
 
+def photo_scale(cfg: CfgNode, photo: Photo) -> float:
+    """From the photo's pixels to the detector's."""
+    settings = cfg.MODEL.PARTCOUNT
+    return detector_scale((photo.width, photo.height), settings.DETECTOR_SIZE, settings.TILE_SIZE)
+
+
+def is_tiled(cfg: CfgNode, photo: Photo) -> bool:
+    return round(photo_scale(cfg, photo) * max(photo.width, photo.height)) > cfg.MODEL.PARTCOUNT.DETECTOR_SIZE
+
+
 def useful_scale(cfg: CfgNode, photo: Photo) -> float:
     """The share of the photo's resolution that training can use: the detector's, or that of its smaller crops."""
-    scale = cfg.MODEL.PARTCOUNT.DETECTOR_SIZE / max(photo.width, photo.height)
+    if cfg.MODEL.PARTCOUNT.TILE_SIZE and is_tiled(cfg, photo):
+        return 1.0  # TILE_SIZE is in the photo's own pixels
+    scale = photo_scale(cfg, photo)
     if counted := [obj for obj in photo.objects if obj.count is not None]:
         frames = _sides(counted) * (1 + 2 * cfg.MODEL.COUNTER.MARGIN)
         scale = max(scale, np.percentile(np.sqrt(np.prod(cfg.MODEL.COUNTER.CROP_SIZE) / frames.prod(1)), 75))
@@ -94,12 +105,41 @@ def _set_schedule(cfg: CfgNode, photos: int) -> None:
     cfg.TEST.EVAL_PERIOD = 0
 
 
-def _detector_size(sides: np.ndarray, photos: list[Photo]) -> int:
-    """`sides` are the boxes' widths and heights, as shares of their photos' long sides."""
-    size = max(_OBJECT_SIZE / np.median(np.sqrt(sides.prod(1))), _THINNEST / np.percentile(sides.min(1), 10))
+def _fit_detector(cfg: CfgNode, photos: list[Photo], trained: bool) -> None:
+    """A `trained` detector keeps its scale and its anchors if they nearly suit the labels."""
+    settings, before = cfg.MODEL.PARTCOUNT, cfg.clone()
+    settings.DETECTOR_SIZE, settings.TILE_SIZE = _detector_view(photos)
+    sides, sides_before = _seen_sides(cfg, photos), _seen_sides(before, photos)
+    if trained and 0.7 < np.median(sides / sides_before) < 1.4 and _anchors_fit(cfg, sides_before):
+        cfg.MODEL.PARTCOUNT = before.MODEL.PARTCOUNT
+    else:
+        _set_anchors(cfg, sides, keep_number=trained)
+    cfg.MODEL.RETINANET.NMS_THRESH_TEST = _nms_threshold(photos)
+
+
+def _detector_view(photos: list[Photo]) -> tuple[int, int]:
+    """DETECTOR_SIZE and TILE_SIZE. Photos stay whole where they can: then their resolution may change later."""
+    # A narrow photo that one object nearly spans is no panorama.
+    whole = any(
+        detector_scale((photo.width, photo.height), 1) * max(photo.width, photo.height) > 1.001
+        and (_sides(photo.objects) > min(photo.width, photo.height)).any()
+        for photo in photos
+    )
+    tile = _NEVER_TILED if whole else 0
+    frames = [1 / detector_scale((photo.width, photo.height), 1, tile) for photo in photos]
+    shares = np.concatenate([_sides(photo.objects) / frame for photo, frame in zip(photos, frames, strict=True)])
+    frame = float(np.median(frames))
+    size = max(_OBJECT_SIZE / np.median(np.sqrt(shares.prod(1))), _THINNEST / np.percentile(shares.min(1), 10))
     # Enlarging a photo adds no detail, but up to twice it gives small objects more anchors.
-    largest = min(3072, 2 * np.median([max(photo.width, photo.height) for photo in photos]))
-    return _whole_strides(max(160, min(size, largest)))
+    size = min(size, 2 * frame)
+    if size > _LARGEST_VIEW:
+        return _TILE_VIEW, round(_TILE_VIEW * frame / size)
+    return _whole_strides(max(160, size)), tile
+
+
+def _seen_sides(cfg: CfgNode, photos: list[Photo]) -> np.ndarray:
+    """The boxes' widths and heights in the detector's pixels."""
+    return np.concatenate([_sides(photo.objects) * photo_scale(cfg, photo) for photo in photos])
 
 
 def _set_anchors(cfg: CfgNode, sides: np.ndarray, keep_number: bool) -> None:
@@ -119,15 +159,15 @@ def _anchors_fit(cfg: CfgNode, sides: np.ndarray) -> bool:
     anchors = cfg.MODEL.ANCHOR_GENERATOR
     sizes, roots = np.concatenate(anchors.SIZES), np.sqrt(np.concatenate(anchors.ASPECT_RATIOS))
     shapes = np.array([(0, 0, size / root, size * root) for size in sizes for root in roots])
-    boxes = np.hstack([np.zeros_like(sides), sides * cfg.MODEL.PARTCOUNT.DETECTOR_SIZE])
+    boxes = np.hstack([np.zeros_like(sides), sides])
     return bool(np.percentile(box_iou(boxes, shapes).max(1), 10) >= 0.65)
 
 
-def _window(sides: np.ndarray, detector_size: int, photos: list[Photo]) -> tuple[int, int]:
+def _window(cfg: CfgNode, photos: list[Photo]) -> tuple[int, int]:
     """Room for a large object and its surroundings, but no more than the photos fill."""
-    wanted = np.clip(1.7 * np.percentile(sides.max(1), 90) * detector_size, 256, 640)
-    filled = np.max([np.array([photo.height, photo.width]) / max(photo.height, photo.width) for photo in photos], 0)
-    height, width = np.minimum(wanted, filled * detector_size)
+    wanted = np.clip(1.7 * np.percentile(_seen_sides(cfg, photos).max(1), 90), 256, 640)
+    filled = np.max([np.array([photo.height, photo.width]) * photo_scale(cfg, photo) for photo in photos], 0)
+    height, width = np.minimum(wanted, filled)
     return _whole_strides(height), _whole_strides(width)
 
 

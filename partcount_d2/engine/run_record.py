@@ -11,6 +11,7 @@ from ..errors import InputError, first_problem
 from ..inference.model_folder import Source
 from ..labels.model import Category
 from ..labels.options import NO_OPTIONS, LabelOptions
+from ..safe_files import replace_file
 
 _NAME = "datasets.json"
 # A copy of config.yaml, which a later --eval-only in the same folder overwrites.
@@ -40,8 +41,8 @@ def write_run_record(cfg: CfgNode) -> None:
 
 
 def save_run_record(cfg: CfgNode, record: RunRecord) -> None:
-    Path(cfg.OUTPUT_DIR, _NAME).write_text(record.model_dump_json(indent=2), encoding="utf-8")
-    Path(cfg.OUTPUT_DIR, TRAINED_CONFIG).write_text(cfg.dump(), encoding="utf-8")
+    replace_file(Path(cfg.OUTPUT_DIR, _NAME), record.model_dump_json(indent=2).encode())
+    replace_file(Path(cfg.OUTPUT_DIR, TRAINED_CONFIG), cfg.dump().encode())
 
 
 def read_run_record(run: Path) -> RunRecord:

@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from time import monotonic
+from typing import Any
 
 from detectron2.config import CfgNode
 from detectron2.engine import HookBase
+from detectron2.utils.env import seed_all_rng
 from detectron2.utils.events import EventStorage
 
 from ..metrics.summary import Figures
@@ -19,6 +21,7 @@ from .trainer import Trainer
 # What follows training runs on the CPU, and is no faster for a GPU that makes the steps short.
 _SHORTEST_STEP = 0.15  # seconds
 _LARGEST_RESERVE = 0.5  # as a share of the time that is left at the start
+_CHECKPOINT_PERIOD = 20  # seconds
 
 
 @dataclass
@@ -60,6 +63,11 @@ class TimedTrainer(Trainer):
         super().__init__(cfg)
         self.steps_taken = {"detector": 0, "counter": 0}
 
+    @property
+    def share_left(self) -> float:
+        """Of the schedule, after the checkpoint that it went on from."""
+        return 1 - self.start_iter / self.max_iter
+
     def build_hooks(self) -> list[HookBase]:
         return [WeightAveraging(self.cfg, self.network), StagedTraining(self.cfg, self.network)]
 
@@ -68,15 +76,30 @@ class TimedTrainer(Trainer):
         return {}
 
     def train_until(self, pacer: Pacer, show: Callable[[str], None]) -> None:
+        seed_all_rng(self.cfg.SEED + self.start_iter)  # or a second attempt would see the first one's views again
+        stages = [
+            replace(one, steps=range(max(one.steps.start, self.start_iter), one.steps.stop)) for one in self.stages
+        ]
+        saved = pacer.clock()
         with EventStorage() as self.storage:
-            for stage, step in pacer.steps(self.stages):
+            for stage, step in pacer.steps([stage for stage in stages if stage.steps]):
                 self.iter = step
                 seek_schedule(self.scheduler, step)
                 self.before_step()
                 self.run_step()
                 self.after_step()
                 self.steps_taken[stage.learning] += 1
+                if step == stage.steps[-1] or pacer.clock() - saved >= _CHECKPOINT_PERIOD:
+                    self.checkpointer.save("checkpoint")
+                    saved = pacer.clock()
                 show(f"Training the {stage.learning}, step {self.steps_taken[stage.learning]}")
+
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | {"steps_taken": self.steps_taken}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self.steps_taken = state["steps_taken"]
 
     def config_as_run(self) -> CfgNode:
         """With the steps that were taken, so that train_net.py follows the same schedule."""

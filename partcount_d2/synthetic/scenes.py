@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..labels.coco import to_coco
 from ..labels.model import Category, Labels, Object, Photo
+from ..labels.to_coco import to_coco
 
 Renderer = Callable[[int], tuple[np.ndarray, list[Object]]]
 

@@ -7,7 +7,7 @@ from partcount_d2.metrics.summary import Outcome
 
 def outcome(right, wrong, exhaustive=True):
     found = [Object((20 * n, 0, 20 * n + 9, 9), score=score) for n, score in enumerate(right + wrong)]
-    return Outcome(Photo(Path("a.jpg"), 999, 9, found[: len(right)], exhaustive=exhaustive), found, [])
+    return Outcome(Photo(Path("a.jpg"), 999, 9, found[: len(right)], exhaustive=exhaustive), [], found)
 
 
 def test_the_threshold_lies_midway_between_right_and_wrong_detections():
@@ -17,7 +17,7 @@ def test_the_threshold_lies_midway_between_right_and_wrong_detections():
 def test_photos_with_unboxed_objects_do_not_judge():
     partly_boxed = outcome([0.9], [0.8] * 9, exhaustive=False)
     assert choose_threshold([partly_boxed], 0.4) == 0.4
-    assert choose_threshold([partly_boxed, outcome([0.3], [0.19])], 0.4) == 0.25
+    assert choose_threshold([partly_boxed, outcome([0.3], [0.23])], 0.4) == 0.27
 
 
 def test_a_detector_that_finds_nothing_keeps_the_default():
