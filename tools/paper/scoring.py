@@ -49,9 +49,10 @@ def score_photo_means(model: PartCounter) -> dict[str, Any]:
         return np.array(rows).T
 
     val, (estimates, truth) = estimates_and_truth("val"), estimates_and_truth("test")
+    slope, offset = np.linalg.lstsq(np.vander(val[0], 2), val[1], rcond=None)[0]
     return {
         "raw": estimates.tolist(),
-        "fitted": np.polyval(np.polyfit(val[0], val[1], 1), estimates).tolist(),
+        "fitted": (slope * estimates + offset).tolist(),
         "guessed": [val[1].mean()] * len(truth),
         "truth": truth.tolist(),
     }
