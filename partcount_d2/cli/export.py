@@ -21,6 +21,6 @@ def export(
     from ..labels.options import LabelOptions
 
     info = export_run(run, out, val, LabelOptions(images, dots, objects, parts, exhaustive))
-    if info.interval is None:
+    if info.kind == "counter" and info.interval is None:
         typer.echo("Counts will have no intervals: those need at least 9 counted objects found in --val.")
     typer.echo(f"Wrote {out}. Use it with --model.")

@@ -15,7 +15,7 @@ from ..synthetic.grapes import GRAPES, render_scene
 from ..synthetic.plain import render_plain
 from ..synthetic.scenes import Renderer, write_scenes
 from ..synthetic.wheat import WHEAT, render_wheat
-from .catalog import register_labels, register_parts_dataset
+from .catalog import dataset_labels, register_labels, register_parts_dataset
 from .mosaics import write_mosaics
 
 _ROOT = Path(os.getenv("DETECTRON2_DATASETS", "datasets")).expanduser()
@@ -60,7 +60,9 @@ def _mosaics(name: str, json_file: Path, factor: float, columns: int = 1, rows: 
 
 def _register_mask_datasets(split: str) -> None:
     patches, clusters = _ROOT / "add256" / f"apples_{split}.json", _ROOT / "wgisd" / f"clusters_{split}.json"
-    register_parts_dataset(f"add256_{split}", patches)
+    # Read as it stands: `partcount check` would take its overlapping apples for slips.
+    register_labels(f"add256_{split}", cache(partial(read_coco, patches)))
+    MetadataCatalog.get(f"add256_{split}").set(json_file=str(patches), image_root=str(patches.parent))
     register_parts_dataset(f"minneapple_{split}", _ROOT / "minneapple" / f"apples_{split}.json")
     # Frames of 1152x768, with apples of about MinneApple's size.
     frames, quarter = f"add256_frames_{split}", f"wgisd_quarter_{split}"
@@ -71,8 +73,8 @@ def _register_mask_datasets(split: str) -> None:
     MetadataCatalog.get(f"minneapple_{split}").set(**_MINNEAPPLE)
 
 
-def _without_grapes(json_file: Path) -> Labels:
-    return Labels([GRAPES], [replace(photo, objects=[]) for photo in read_coco(json_file).photos])
+def _without_grapes(name: str) -> Labels:
+    return Labels([GRAPES], [replace(photo, objects=[]) for photo in dataset_labels(name).photos])
 
 
 def _register_all() -> None:
@@ -85,8 +87,9 @@ def _register_all() -> None:
     for name in _SYNTHETIC:
         register_labels(name, partial(_synthetic, name))
         MetadataCatalog.get(name).set(credit="Synthetic scenes, rendered by partcount")
-    register_labels("add256_no_grapes_train", partial(_without_grapes, _ROOT / "add256" / "apples_train.json"))
-    MetadataCatalog.get("add256_no_grapes_train").set(**_ADD256)
+    for kind in ("", "_frames"):
+        register_labels(f"add256_no_grapes{kind}_train", cache(partial(_without_grapes, f"add256{kind}_train")))
+        MetadataCatalog.get(f"add256_no_grapes{kind}_train").set(**_ADD256)
 
 
 _register_all()

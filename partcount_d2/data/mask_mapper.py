@@ -87,20 +87,19 @@ class MaskMapper:
         holds = ((centres >= tiles[:, None, :2]) & (centres < tiles[:, None, 2:])).all(2)
         wanted = holds.any() and np.random.rand() < _TILES_WITH_OBJECTS
         chosen = np.random.choice(np.flatnonzero(holds.any(1)) if wanted else len(tiles))
-        x1, y1, x2, y2 = tile = tiles[chosen]
+        tile = tiles[chosen]
 
-        # The view's own warp enlarges. Shrinking comes first, as a warp would alias.
-        pixels = pixels[y1:y2, x1:x2]
-        if self.settings.enlarge < 1:
-            pixels = rescale(pixels, self.settings.enlarge)
-        shrink, enlarge = pixels.shape[1::-1] / (tile[2:] - tile[:2]), max(1.0, self.settings.enlarge)
+        shrink, enlarge = np.divide(pixels.shape[1::-1], (photo.width, photo.height)), max(1.0, self.settings.enlarge)
+        corner, end = np.floor(tile[:2] * shrink).astype(int), np.ceil(tile[2:] * shrink).astype(int)
+        pixels = pixels[corner[1] : end[1], corner[0] : end[0]]
         # Half a pixel more, since the view rounds its size down.
         window = tuple((side + 0.5) / max(pixels.shape[:2]) for side in self.window)
         viewer = RandomView(window, (self.zoom[0] * enlarge, self.zoom[1] * enlarge), self.rotation, self.flip)
-        view = viewer.get_transform(pixels, (boxes[holds[chosen]] - (x1, y1, x1, y1)) * np.tile(shrink, 2))
+        view = viewer.get_transform(pixels, boxes[holds[chosen]] * np.tile(shrink, 2) - np.tile(corner, 2))
         light = RandomLight(self.colour_jitter).get_transform(pixels) if self.colour_jitter else T.NoOpTransform()
-        linear = view.matrix[:, :2] * shrink
-        from_photo = AffineTransform(np.column_stack([linear, view.matrix[:, 2] - linear @ (x1, y1)]), view.size)
+        from_photo = AffineTransform(
+            np.column_stack([view.matrix[:, :2] * shrink, view.apply_coords(-corner)]), view.size
+        )
         touching = np.flatnonzero(((boxes[:, 2:] > tile[:2]) & (boxes[:, :2] < tile[2:])).all(1))
         shown = [one for i in touching if (one := _in_view(masks[i], tile, from_photo))]
         return light.apply_image(view.apply_image(pixels)), Instances(
@@ -112,9 +111,10 @@ class MaskMapper:
         )
 
     def _read(self, photo: Photo) -> tuple[np.ndarray, list[LocalMask]]:
+        """The photo, shrunk if the model shrinks it, as a view's warp would alias; and its masks at full size."""
         if (found := self._cache.get(str(photo.path))) is None:
             masks = [LocalMask.of(obj.outline or [], photo.width, photo.height) for obj in photo.objects]
-            found = read_labelled_photo(photo), masks
+            found = rescale(read_labelled_photo(photo), min(1, self.settings.enlarge)), masks
             if found[0].nbytes <= self._free_bytes:
                 self._cache[str(photo.path)] = found
                 self._free_bytes -= found[0].nbytes

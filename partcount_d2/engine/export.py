@@ -12,18 +12,19 @@ from safetensors.torch import save
 
 from ..errors import InputError
 from ..inference.intervals import bounds, calibrate
-from ..inference.model_folder import CONFIG, WEIGHTS, ModelInfo, write_info
+from ..inference.model_folder import CONFIG, WEIGHTS, CounterInfo, ModelInfo, OutlinerInfo, write_info
 from ..inference.predictor import Predictor
 from ..inference.scoring import predict_labelled
 from ..labels.model import Labels
 from ..labels.options import NO_OPTIONS, LabelOptions
 from ..labels.reading import read_labels
 from ..metrics.summary import Outcome, summarise
+from ..modeling import MaskProposer, PartCounter
 from .loading import build_trained_model, read_saved_config
 from .onnx_export import write_graphs
 from .run_record import TRAINED_CONFIG, RunRecord, read_run_record
 from .stages import BEST
-from .threshold import choose_threshold
+from .threshold import LOWEST_THRESHOLD, choose_threshold
 
 SEEN_PHOTOS = "seen_photos.txt"
 
@@ -70,10 +71,10 @@ def write_model(
         raise InputError(f"{run}: the names of its classes are unknown. Give labels that list them as --val.")
 
     cfg.MODEL.DEVICE = "cpu"
-    model, info = build_trained_model(cfg, weights), _describe(cfg, record)
-    for half, steps in zip(("detector", "counter"), model.steps_trained.tolist(), strict=True):
-        if not steps:
-            raise InputError(f"{weights}: its {half} was never trained. Train it, with these weights as MODEL.WEIGHTS.")
+    model = build_trained_model(cfg, weights)
+    info = _describe(cfg, model, record)
+    if isinstance(model, PartCounter):
+        _require_trained(model, weights)
     (folder / WEIGHTS).write_bytes(save({key: value.contiguous() for key, value in model.state_dict().items()}))
     write_graphs(model, folder)
     write_info(folder, info)
@@ -96,19 +97,33 @@ def _first_of(run: Path, *names: str) -> Path:
     raise InputError(f"{run}: not a finished run: it has no {' or '.join(names)}")
 
 
-def _describe(cfg: CfgNode, record: RunRecord) -> ModelInfo:
+def _require_trained(model: PartCounter, weights: Path) -> None:
+    for half, steps in zip(("detector", "counter"), model.steps_trained.tolist(), strict=True):
+        if not steps:
+            raise InputError(f"{weights}: its {half} was never trained. Train it, with these weights as MODEL.WEIGHTS.")
+
+
+def _describe(cfg: CfgNode, model: PartCounter | MaskProposer, record: RunRecord) -> ModelInfo:
     licences = sorted({source.licence for source in record.trained_on if source.licence})
-    return ModelInfo(
-        categories=record.categories,
-        score_threshold=cfg.MODEL.PARTCOUNT.SCORE_THRESH,
+    shared = {
+        "categories": record.categories,
+        "score_threshold": cfg.MODEL.PARTCOUNT.SCORE_THRESH,
+        "channel_order": cfg.INPUT.FORMAT,
+        "trained_on": record.trained_on,
+        "licence": "; ".join(licences) or None,
+    }
+    if isinstance(model, MaskProposer):
+        shared["categories"] = [replace(category, part=None) for category in record.categories]
+        return OutlinerInfo(**shared, candidate_threshold=model.min_score, outlines=model.settings)
+    return CounterInfo(
+        **shared,
         candidate_threshold=cfg.MODEL.RETINANET.SCORE_THRESH_TEST,
         detector_size=cfg.MODEL.PARTCOUNT.DETECTOR_SIZE,
+        tile_size=cfg.MODEL.PARTCOUNT.TILE_SIZE,
         crop_size=cfg.MODEL.COUNTER.CROP_SIZE,
         crop_margin=cfg.MODEL.COUNTER.MARGIN,
         shares_parts=cfg.MODEL.COUNTER.SHARE_PARTS,
-        channel_order=cfg.INPUT.FORMAT,
-        trained_on=record.trained_on,
-        licence="; ".join(licences) or None,
+        counts_on_features=model.counts_on_features,
     )
 
 
@@ -122,7 +137,7 @@ def _portable(cfg: CfgNode) -> str:
 
 
 def _threshold(predictor: Predictor, labels: Labels, source: Path) -> float:
-    predictor.min_score = 1.0  # the candidates are enough, so no detection is counted
+    predictor.min_score = LOWEST_THRESHOLD
     return choose_threshold(list(predict_labelled(predictor, labels, source)), predictor.info.score_threshold)
 
 

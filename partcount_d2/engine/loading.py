@@ -12,13 +12,14 @@ from safetensors.torch import load_file
 
 from ..config import add_partcount_config
 from ..errors import InputError
-from ..inference.model_folder import CONFIG, DEFAULT_MODEL, WEIGHTS, find_model
+from ..inference.model_folder import CONFIG, DEFAULT_MODEL, WEIGHTS, find_model, read_info, verified_checksums
 from ..modeling import MaskProposer, PartCounter
 
 
 def load_model(model: str | PathLike[str] = DEFAULT_MODEL, device: str | None = None) -> Any:
     """A model folder's PartCounter or MaskProposer in eval mode; by default on the GPU, if there is one."""
     folder = find_model(model)
+    verified_checksums(folder, read_info(folder), WEIGHTS)
     cfg = read_saved_config(folder / CONFIG)
     if device is not None:
         if device != "cpu" and not (device.startswith("cuda") and torch.cuda.is_available()):

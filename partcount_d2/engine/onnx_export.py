@@ -1,4 +1,4 @@
-"""The model's two halves as ONNX graphs, with box decoding, NMS, RoIAlign and peak finding inside."""
+"""Models as ONNX graphs, with box decoding, NMS, RoIAlign, peak finding and the choice of windows inside."""
 
 import warnings
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from ..inference.model_folder import COUNTER_GRAPH, DETECTOR_GRAPH
-from ..modeling import PartCounter
+from ..inference.model_folder import COUNTER_GRAPH, DETECTOR_GRAPH, PROPOSER_GRAPH
+from ..modeling import MaskProposer, PartCounter
 
 
 class _Half(nn.Module):
@@ -27,9 +27,21 @@ class _CounterGraph(_Half):
         return tuple(outputs[name] for name in self.model.counter.outputs)
 
 
-def write_graphs(model: PartCounter, folder: Path) -> None:
+class _ProposerGraph(nn.Module):
+    def __init__(self, model: MaskProposer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, photo: Tensor, min_score: Tensor) -> tuple[Tensor, ...]:
+        return self.model.propose_in(photo.permute(2, 0, 1), min_score)
+
+
+def write_graphs(model: PartCounter | MaskProposer, folder: Path) -> None:
     photo = torch.zeros(200, 300, 3, dtype=torch.uint8)
     detector_inputs = {"photo": photo, "min_score": torch.tensor(0.0)}
+    if isinstance(model, MaskProposer):
+        _write(_ProposerGraph(model), folder / PROPOSER_GRAPH, detector_inputs, ("windows", "scores", "masks"))
+        return
     _write(_DetectorGraph(model), folder / DETECTOR_GRAPH, detector_inputs, ("boxes", "scores", "classes"))
     counter_inputs = {"photo": photo, "boxes": torch.tensor([[0.0, 0, 50, 90], [9, 9, 99, 99]])}
     _write(_CounterGraph(model), folder / COUNTER_GRAPH, counter_inputs, model.counter.outputs)

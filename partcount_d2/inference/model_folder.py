@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from ..errors import InputError
 from ..labels.model import Category
+from .outline_settings import OutlineSettings
 from .output_folder import checksum_of
 
 INFO = "model.json"
@@ -19,6 +20,7 @@ CONFIG = "config.yaml"
 WEIGHTS = "weights.safetensors"
 DETECTOR_GRAPH = "detector.onnx"
 COUNTER_GRAPH = "counter.onnx"
+PROPOSER_GRAPH = "proposer.onnx"
 GRAPHS = "*.onnx"
 
 DEFAULT_MODEL = "grapes"
@@ -50,6 +52,7 @@ class Interval:
 @dataclass(kw_only=True)
 class _Versioned:
     format_version: int = _FORMAT_VERSION
+    kind: str = "counter"
 
 
 @dataclass(kw_only=True)
@@ -57,12 +60,7 @@ class ModelInfo(_Versioned):
     categories: Annotated[list[Category], Meta(min_length=1)]
     score_threshold: _Share
     candidate_threshold: _Share  # the weakest detection that AP counts
-    detector_size: _Side
-    tile_size: Annotated[int, Meta(ge=0)] = 0  # see `tiling.detector_scale`
-    crop_size: tuple[_Side, _Side]
-    crop_margin: _NotNegative
-    shares_parts: bool
-    counts_on_features: bool = False
+    tile_size: Annotated[int, Meta(ge=0)] = 0  # the photo's pixels in a tile; 0 leaves that to the model
     channel_order: Literal["RGB", "BGR"]
     interval: Interval | None = None
     trained_on: list[Source] = field(default_factory=list)
@@ -70,6 +68,26 @@ class ModelInfo(_Versioned):
     validated_on: str | None = None
     validation: dict[str, dict[str, int | float | None]] | None = None
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of the graphs and the weights, by file
+
+
+@dataclass(kw_only=True)
+class CounterInfo(ModelInfo):
+    """A model that finds objects and counts their parts."""
+
+    kind: Literal["counter"] = "counter"
+    detector_size: _Side
+    crop_size: tuple[_Side, _Side]
+    crop_margin: _NotNegative
+    shares_parts: bool
+    counts_on_features: bool = False
+
+
+@dataclass(kw_only=True)
+class OutlinerInfo(ModelInfo):
+    """A model that outlines objects of one class, and counts no parts."""
+
+    kind: Literal["outliner"] = "outliner"
+    outlines: OutlineSettings
 
 
 def shipped_models() -> list[str]:
@@ -88,14 +106,16 @@ def find_model(model: str | PathLike[str]) -> Path:
     return folder
 
 
-def read_info(folder: Path) -> ModelInfo:
+def read_info(folder: Path) -> CounterInfo | OutlinerInfo:
     path = folder / INFO
     content = path.read_bytes().removeprefix(BOM_UTF8)
     try:
-        version = msgspec.json.decode(content, type=_Versioned).format_version
-        if version > _FORMAT_VERSION:
+        head = msgspec.json.decode(content, type=_Versioned)
+        if (version := head.format_version) > _FORMAT_VERSION:
             raise InputError(f"{path}: format {version} is newer than this partcount reads; upgrade partcount")
-        return msgspec.json.decode(content, type=ModelInfo)
+        if head.kind == OutlinerInfo.kind:
+            return msgspec.json.decode(content, type=OutlinerInfo)
+        return msgspec.json.decode(content, type=CounterInfo)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: damaged: {error}") from error
 

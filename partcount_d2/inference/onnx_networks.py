@@ -1,4 +1,4 @@
-"""A model folder's two graphs on ONNX Runtime."""
+"""A model folder's graphs on ONNX Runtime."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -7,11 +7,11 @@ import numpy as np
 import onnxruntime
 
 from ..errors import InputError
-from .model_folder import COUNTER_GRAPH, DETECTOR_GRAPH, ModelInfo
+from .model_folder import COUNTER_GRAPH, DETECTOR_GRAPH, PROPOSER_GRAPH, CounterInfo, OutlinerInfo
 
 
 class OnnxNetworks:
-    def __init__(self, folder: Path, info: ModelInfo, threads: int) -> None:
+    def __init__(self, folder: Path, info: CounterInfo, threads: int) -> None:
         self.detector_size, self.tile_size, self.crop_size = info.detector_size, info.tile_size, info.crop_size
         self.crop_margin, self.shares_parts = info.crop_margin, info.shares_parts
         self.counts_on_features = info.counts_on_features
@@ -27,6 +27,15 @@ class OnnxNetworks:
     def count(self, photo: np.ndarray, boxes: np.ndarray) -> dict[str, np.ndarray]:
         outputs = self._counter.run(None, {"photo": photo, "boxes": boxes})
         return dict(zip(self._counter_outputs, outputs, strict=True))
+
+
+class OnnxProposer:
+    def __init__(self, folder: Path, info: OutlinerInfo, threads: int) -> None:
+        self.settings, self._graph = info.outlines, _session(folder / PROPOSER_GRAPH, threads)
+
+    def propose(self, photo: np.ndarray, min_score: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        windows, scores, masks = self._graph.run(None, {"photo": photo, "min_score": np.array(min_score, "f")})
+        return windows, scores, masks
 
 
 def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:

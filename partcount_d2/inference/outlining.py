@@ -14,7 +14,7 @@ from .outline_settings import OutlineSettings
 from .tiling import cut_sides, merge
 
 PROPOSALS = 100  # as many as AR@100 scores
-_SEAM_MARGIN = 1.0  # px
+_SEAM_MARGIN = 5.0  # in the network's pixels: the mask of a cut object can stop short of the seam
 
 
 class MaskNetwork(Protocol):
@@ -49,7 +49,8 @@ class Candidates:
         windows = windows * np.tile((tile[2:] - tile[:2]) / pixels.shape[1::-1], 2) + (x1, y1, x1, y1)
         boxes = _bounds(masks >= 255 * self._settings.mask_threshold, windows).clip((x1, y1, x1, y1), (x2, y2, x2, y2))
         # Tiles overlap, so an object that a seam cuts is whole in a neighbour.
-        keep = (boxes[:, 2:] > boxes[:, :2]).all(1) & ~cut_sides(boxes, tile, self._size, _SEAM_MARGIN).any(1)
+        cut = cut_sides(boxes, tile, self._size, _SEAM_MARGIN / self._settings.enlarge).any(1)
+        keep = (boxes[:, 2:] > boxes[:, :2]).all(1) & ~cut
         return windows[keep], scores[keep], masks[keep], boxes[keep]
 
     def _merged(

@@ -5,6 +5,7 @@ from functools import cache
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -13,15 +14,21 @@ from ..errors import InputError
 from ..labels.model import Object
 from ..photos import from_array, from_pillow, read_photo
 from .intervals import bounds
-from .model_folder import DEFAULT_MODEL, GRAPHS, WEIGHTS, find_model, read_info, verified_checksums
-from .onnx_networks import OnnxNetworks
-from .pipeline import Networks, count_parts, find_objects
+from .model_folder import DEFAULT_MODEL, GRAPHS, OutlinerInfo, find_model, read_info, verified_checksums
+from .onnx_networks import OnnxNetworks, OnnxProposer
+from .pipeline import count_parts, find_objects
+
+if TYPE_CHECKING:
+    from .outlining import Candidates
 
 MIN_TILE = 64
 
 
 class Predictor:
-    """`Predictor()("vine.jpg")` gives the photo's objects, each with its box, score, count and dots."""
+    """`Predictor()("vine.jpg")` gives the photo's objects, each with its box, score, count and dots.
+
+    A model that outlines, such as "apples", gives each an `outline` (a COCO run-length mask) and no count.
+    """
 
     def __init__(
         self,
@@ -48,15 +55,24 @@ class Predictor:
         self.info.tile_size = tile or self.info.tile_size
         self._checksums = verified_checksums(folder, self.info, GRAPHS)
         self.min_score = self.info.score_threshold if min_score is None else min_score
-        self.networks: Networks
-        if device == "cpu":
-            self.networks = OnnxNetworks(folder, self.info, threads)
-        else:
+        self.networks: Any  # `pipeline.Networks`, or `outlining.MaskNetwork` if it `outlines`
+        if device != "cpu":
             from ..engine.loading import load_model  # the one case that needs PyTorch
 
-            verified_checksums(folder, self.info, WEIGHTS)
             self.networks = load_model(folder, device)
+        elif isinstance(self.info, OutlinerInfo):
+            self.networks = OnnxProposer(folder, self.info, threads)
+        else:
+            self.networks = OnnxNetworks(folder, self.info, threads)
+        if not self.outlines:
             self.networks.tile_size = self.info.tile_size
+        elif self.info.tile_size:
+            self.networks.settings = self.networks.settings.with_tile(self.info.tile_size)
+
+    @property
+    def outlines(self) -> bool:
+        """Whether the model outlines objects, instead of counting their parts."""
+        return isinstance(self.info, OutlinerInfo)
 
     @property
     def identity(self) -> str:
@@ -75,14 +91,25 @@ class Predictor:
             pixels = read_photo(photo)
         else:
             raise InputError(f"A photo is a path, a Pillow image or an array, not {type(photo).__name__}")
-        return sorted(self.count(pixels, self.find(pixels, self.min_score)), key=lambda obj: obj.box)
+        found = self.find(pixels, self.min_score)
+        return sorted(found if self.outlines else self.count(pixels, found), key=lambda obj: obj.box)
 
     def find(self, pixels: np.ndarray, min_score: float) -> list[Object]:
         """The detector alone, on an RGB array."""
+        if self.outlines:
+            return self.candidates(pixels, min_score).objects(min_score)
         return find_objects(self.networks, self._in_model_order(pixels), min_score)
+
+    def candidates(self, pixels: np.ndarray, min_score: float) -> "Candidates":
+        """All the masks that a model that `outlines` sees in an RGB array."""
+        from .outlining import Candidates  # a counter starts without its imports
+
+        return Candidates(self.networks, self._in_model_order(pixels), min_score)
 
     def count(self, pixels: np.ndarray, objects: list[Object], keep_all: bool = False) -> list[Object]:
         """The counter alone, on an RGB array."""
+        if self.outlines:
+            raise InputError("This model outlines objects, and counts no parts in boxes")
         counted = count_parts(self.networks, self._in_model_order(pixels), objects, keep_all)
         return [replace(obj, interval=bounds(obj, self.info.interval)) for obj in counted]
 
@@ -94,6 +121,6 @@ class Predictor:
 def _code_checksum() -> str:
     """An install from git changes the code, but not the version."""
     package = Path(__file__).parents[1]
-    files = [package / "photos.py", package / "labels" / "model.py", *sorted(package.glob("inference/*.py"))]
-    files += sorted(package.glob("report/*.py"))
+    files = [package / "photos.py", *(package / "labels" / f"{name}.py" for name in ("model", "masks", "outlines"))]
+    files += sorted([*package.glob("inference/*.py"), *package.glob("report/*.py")])
     return sha256(b"".join(file.read_bytes().replace(b"\r", b"") for file in files)).hexdigest()

@@ -39,17 +39,22 @@ def at_edge(obj: Object, photo: Photo) -> bool:
 
 class Tables:
     def __init__(
-        self, folder: Path, categories: list[Category], calibrated: bool, info: dict[str, float] | None = None
+        self,
+        folder: Path,
+        categories: list[Category],
+        calibrated: bool,
+        info: dict[str, float] | None = None,
+        counts_parts: bool = True,
     ) -> None:
         """`folder` is where the files are to lie. `info` is added to that of predictions.json."""
-        self._info = info or {}
+        self._info, self._counts_parts = info or {}, counts_parts
         self._folder, self._categories, self._calibrated = folder, categories, calibrated
         self._objects, self._photos, self._images, self._annotations = (_Spool(folder) for _ in range(4))
         self._objects.add(_csv_line([*_OBJECT_COLUMNS.split(","), *(["actual"] if calibrated else [])]))
         self._photos.add(_csv_line(_PHOTO_COLUMNS.split(",")))
 
     def add(self, result: PhotoResult) -> None:
-        self._photos.add(_csv_line(_photo_row(result)))
+        self._photos.add(_csv_line(_photo_row(result, self._counts_parts)))
         if result.error:
             return
         for row in self._object_rows(result):
@@ -103,11 +108,11 @@ class _Spool:
         return iter(self.file)
 
 
-def _photo_row(result: PhotoResult) -> list[object]:
+def _photo_row(result: PhotoResult, counts_parts: bool) -> list[object]:
     photo = result.photo
     if result.error:
         return [result.name, photo.group, "failed", None, None, result.error]
-    return [result.name, photo.group, "ok", len(photo.objects), photo.total_parts, None]
+    return [result.name, photo.group, "ok", len(photo.objects), photo.total_parts if counts_parts else None, None]
 
 
 def _csv_file(spool: _Spool) -> Iterator[bytes]:

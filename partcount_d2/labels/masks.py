@@ -37,7 +37,7 @@ class LocalMask:
     def to_object(self, width: int, height: int, score: float = 1.0) -> Object:
         """In a photo of that size. An empty mask gives an object without an outline."""
         shape = mask_shape("", self.pixels, self.left, self.top, width, height)
-        return Object(shape.box, score=score, outline=shape.outline)
+        return Object(shape.box or (0, 0, 0, 0), score=score, outline=shape.outline)
 
 
 def as_rle(outline: Outline, width: int, height: int) -> dict[str, Any]:

@@ -32,7 +32,7 @@ class MaskOutcome(Outcome):
         return [(obj, true[i]) for obj, i in zip(found, match_greedily(overlaps, iou), strict=True) if i >= 0]
 
 
-def summarise_masks(outcomes: Sequence[MaskOutcome], size_limits: tuple[float, float]) -> Figures:
+def summarise_masks(outcomes: Sequence[Outcome], size_limits: tuple[float, float]) -> Figures:
     """In percent, but for the number of true objects and the mean error of the count per photo."""
     right = [len(outcome.matches()) for outcome in outcomes]
     true = sum(len(outcome.truth.objects) for outcome in outcomes)

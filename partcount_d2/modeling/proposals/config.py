@@ -1,9 +1,9 @@
 """MaskProposer's keys in Detectron2's config. The defaults are AttentionMask's."""
 
+import msgspec
 from detectron2.config import CfgNode as CN
-from pydantic import ValidationError
 
-from ...errors import InputError, first_problem
+from ...errors import InputError
 from ...inference.outline_settings import OutlineSettings
 
 
@@ -50,15 +50,16 @@ def add_proposals_config(cfg: CN) -> None:
 
 def outline_settings(cfg: CN) -> OutlineSettings:
     node = cfg.MODEL.PROPOSALS
+    settings = {
+        "tile": node.TILE or None,
+        "tile_stride": node.TILE_STRIDE or None,
+        "enlarge": node.ENLARGE,
+        "mask_threshold": node.MASK_THRESH,
+        "proposal_nms": node.NMS_THRESH,
+        "object_nms": node.OBJECT_NMS_THRESH,
+        "size_limits": node.SIZE_LIMITS,
+    }
     try:
-        return OutlineSettings(
-            tile=node.TILE or None,
-            tile_stride=node.TILE_STRIDE or None,
-            enlarge=node.ENLARGE,
-            mask_threshold=node.MASK_THRESH,
-            proposal_nms=node.NMS_THRESH,
-            object_nms=node.OBJECT_NMS_THRESH,
-            size_limits=node.SIZE_LIMITS,
-        )
-    except ValidationError as error:
-        raise InputError(f"MODEL.PROPOSALS: {first_problem(error)}") from error
+        return msgspec.convert(settings, OutlineSettings)
+    except msgspec.ValidationError as error:
+        raise InputError(f"MODEL.PROPOSALS: {error}") from error
