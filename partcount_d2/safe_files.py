@@ -15,13 +15,12 @@ def replace_file(path: Path, content: bytes) -> None:
     """`path` has either its earlier content or all of the new. An OSError names it."""
     partial = path.with_name(f".{path.name}.partial")
     try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        with naming(path):
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -30,7 +29,9 @@ def replace_file(path: Path, content: bytes) -> None:
 def locked(folder: Path) -> Iterator[None]:
     """Makes the folder, and keeps other runs out of it. The system frees the lock of a run that is killed."""
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / LOCK).open("ab") as file:
+    with naming(folder):
+        file = (folder / LOCK).open("ab")
+    with file:
         try:  # not with filelock, whose import would take a tenth of `predict` on one photo
             if sys.platform == "win32":
                 import msvcrt
@@ -44,3 +45,12 @@ def locked(folder: Path) -> Iterator[None]:
             remedy = "Wait for that one, or choose another folder."
             raise InputError(f"{folder}: another run is using it. {remedy}") from None
         yield
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """A full disk's error names no file, and others would name a hidden one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

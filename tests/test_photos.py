@@ -84,6 +84,22 @@ def test_damaged_photo_is_named(tmp_path, kept, cause):
         read_photo(path)
 
 
+@pytest.mark.parametrize("size", [(30_000, 20_000), (100_000, 100_000), (300_000, 10)])
+def test_a_photo_past_the_limit_is_refused_from_its_header(tmp_path, size):
+    Image.new("RGB", (4, 4)).save(tmp_path / "huge.bmp")
+    with (tmp_path / "huge.bmp").open("r+b") as file:
+        file.seek(18)
+        file.write(np.array(size, "<i4").tobytes())
+    with pytest.raises(InputError, match=r"huge\.bmp: over the limit of 500 megapixels"):
+        read_photo(tmp_path / "huge.bmp")
+
+
+def test_strips_make_up_the_whole_photo(tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 256, (701, 900, 3), np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "a.bmp")
+    assert np.array_equal(read_photo(tmp_path / "a.bmp"), pixels)
+
+
 def test_size_must_agree_with_the_labels(tmp_path):
     Image.fromarray(PIXELS).save(tmp_path / "a.png")
     with pytest.raises(InputError, match=r"30x20.*20x30"):

@@ -15,7 +15,6 @@ Tile = Annotated[
     int | None,
     typer.Option(metavar="PIXELS", help="Find objects in tiles of this side, for wide scenes of small objects."),
 ]
-_NOTHING_LOST = "Earlier results are whole, and the same command goes on from here."
 
 
 def predict(
@@ -72,10 +71,11 @@ def predict(
                 found, total = found + len(result.photo.objects), total + result.photo.total_parts
     except KeyboardInterrupt:
         results.close()
-        typer.echo(f"Stopped. {_NOTHING_LOST}", err=True)
+        typer.echo("Stopped. Earlier results are whole, and the same command goes on from here.", err=True)
         raise typer.Exit(130) from None
     except OSError as error:
-        raise InputError(f"{error.filename or out}: {error.strerror or error}. {_NOTHING_LOST}") from error
+        cause = f"{error.filename or out}: {error.strerror or error}"
+        raise InputError(f"{cause}. Earlier results are whole. Mend that, and the same command goes on.") from error
     for failure in errors:
         typer.echo(f"failed: {failure}", err=True)
     typer.echo(f"{found} objects with {total} parts in {counted} of {counted + len(errors)} photos. Results: {out}")

@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 
 from ..errors import InputError
+from ..safe_files import naming
 
 OVERLAYS = "overlays"
 # The report's pictures are known by their names, so that they stay known wherever the report is copied.
@@ -57,7 +58,8 @@ class OutputFolder:
         for name in names:
             self._require_replaceable(name)
         path.mkdir(parents=True, exist_ok=True)
-        self._ledger.touch()
+        with naming(path):
+            self._ledger.touch()
 
     def write(self, name: str, content: Content) -> None:
         try:
@@ -84,7 +86,7 @@ class OutputFolder:
             self._require_replaceable(name)  # again: a long run leaves time for an edit
         # The ledger comes first, so that a killed run leaves no file that looks foreign.
         entries = [_entry(*staged) for staged in self._staged.items()]
-        with _naming(self._ledger), self._ledger.open("a") as ledger:
+        with naming(self._ledger), self._ledger.open("a") as ledger:
             ledger.write("".join(f"\n{entry}" for entry in entries))  # the last line may have been cut short
         self._known.update(entries)
         with ThreadPoolExecutor(1) as thread:  # which Ctrl-C cannot stop halfway
@@ -112,7 +114,7 @@ class OutputFolder:
 
     def _move_staged(self) -> None:
         for name in self._staged:
-            with _naming(self.path / name):
+            with naming(self.path / name):
                 _partial(self.path / name).replace(self.path / name)
         self._current |= self._staged
         self._staged.clear()
@@ -146,7 +148,7 @@ def _write_partial(path: Path, content: Content) -> str:
     """Writes the hidden file that is to take `path`'s place, and returns its checksum."""
     path.parent.mkdir(parents=True, exist_ok=True)
     checksum = sha256()
-    with _naming(path):
+    with naming(path):
         try:
             with _partial(path).open("wb") as file:
                 for chunk in [content] if isinstance(content, bytes) else content:
@@ -156,12 +158,3 @@ def _write_partial(path: Path, content: Content) -> str:
             _partial(path).unlink(missing_ok=True)
             raise
     return checksum.hexdigest()
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """A full disk's error names no file, and others would name the hidden one."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error

@@ -95,6 +95,7 @@ class Report:
             version=__version__,
             settings={
                 "categories": list(map(asdict, self._categories)),
+                "threshold": self._settings.min_score,
                 "labelled": self._labelled,
                 "folder": self.pictures_folder,
                 "endings": ENDINGS,

@@ -41,7 +41,7 @@ def counted_objects(result: PhotoResult, categories: list[Category]) -> Iterator
 
 
 def _detection(obj: Object) -> tuple[list[int], int, float]:
-    return _box(obj), obj.category, round(obj.score, 3)
+    return _box(obj), obj.category, round(obj.score, 4)
 
 
 def _box(obj: Object) -> list[int]:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from partcount_d2.labels.model import Object
+from partcount_d2.report.picture_size import picture_scale
 from partcount_d2.report.pictures import ENDINGS, photo_files, photo_key
 
 WIDTH, HEIGHT = 700, 500
@@ -40,3 +41,12 @@ def test_a_thousand_objects_and_boxes_outside_the_photo_fit_one_sheet():
     sheet, details = sheet_and_details([Object((0, 0, 300, 300))] * 1000 + odd)
     assert len(details["windows"]) == 1003
     assert sheet.shape[0] * sheet.shape[1] <= 6_000_000
+
+
+def test_panoramas_and_small_objects_keep_their_detail_up_to_a_limit():
+    def scale(width, height, side):
+        return picture_scale(np.broadcast_to(0, (height, width, 3)), 2048, [Object((0, 0, side, side))])
+
+    assert scale(4096, 3072, 500) == 0.5
+    assert scale(8 * 2048, 1365, 200) == scale(6000, 4000, 40) == 1
+    assert scale(10_000, 10_000, 40) == 0.5

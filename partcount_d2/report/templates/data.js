@@ -41,3 +41,5 @@ function detailsOf(photo) {
   });
   return photo.details;
 }
+
+const inMeans = (obj) => !obj.atEdge && obj.score >= settings.threshold;

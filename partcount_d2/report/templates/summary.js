@@ -88,7 +88,7 @@ function showScatter() {
 
 // One scale for all the rows, so that the groups can be compared by eye. Bins hold whole counts.
 function countScale() {
-  const most = Math.max(largest(objects, (obj) => (obj.atEdge ? 0 : measured(obj))), 5);
+  const most = Math.max(largest(objects, (obj) => (inMeans(obj) ? measured(obj) : 0)), 5);
   const width = roundStep((most + 1) / MAX_BINS);
   const binOf = (value) => Math.floor(Math.max(0, Math.round(value)) / width);
   const bins = binOf(most) + 1;
@@ -123,7 +123,7 @@ function showGroups() {
   const rowKey = (category, group) => JSON.stringify([category, group]);
   const rows = new Map(means.groups.map((row) => [rowKey(row.category, row.group), Object.assign(row, { values: [] })]));
   for (const obj of objects) {
-    if (!obj.atEdge) rows.get(rowKey(settings.categories[obj.category].name, obj.photo.group)).values.push(measured(obj));
+    if (inMeans(obj)) rows.get(rowKey(settings.categories[obj.category].name, obj.photo.group)).values.push(measured(obj));
   }
   const scale = countScale();
   const className = (row) => (row.calibrated ? `${row.category} (actual)` : row.category);

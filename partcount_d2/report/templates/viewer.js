@@ -1,6 +1,6 @@
 // One photo at full size, with zoom, beside the cards of its objects.
 
-const MAX_ZOOM = 12;
+const NARROWEST_VIEW = 160; // in the photo's pixels
 const viewer = $("#viewer");
 const stage = $("#viewer .stage");
 let viewed; // the objects or photos that the arrows step through, and the position among them
@@ -45,7 +45,8 @@ function zoom(event) {
   const figure = stage.firstChild;
   const view = figure.viewBox.baseVal;
   const whole = wholePhoto();
-  const width = Math.min(Math.max(view.width * Math.exp(event.deltaY / 500), whole.width / MAX_ZOOM), whole.width);
+  const narrowest = Math.min(NARROWEST_VIEW * Math.max(whole.width / whole.height / 1.5, 1), whole.width / 12);
+  const width = Math.min(Math.max(view.width * Math.exp(event.deltaY / 500), narrowest), whole.width);
   const factor = width / view.width;
   const pointer = new DOMPoint(event.clientX, event.clientY).matrixTransform(figure.getScreenCTM().inverse());
   moveView(pointer.x + (view.x - pointer.x) * factor, pointer.y + (view.y - pointer.y) * factor, width);
@@ -60,8 +61,14 @@ function drag({ buttons, movementX, movementY }) {
 function moveView(x, y, width) {
   const whole = wholePhoto();
   const height = (width * whole.height) / whole.width;
-  const within = (value, end) => Math.max(Math.min(value, end), 0);
-  const corner = [within(x, whole.width - width), within(y, whole.height - height)];
+  // The stage shows more than the view box where their shapes differ, as in a panorama.
+  const { width: across, height: down } = stage.firstChild.getBoundingClientRect();
+  const pixel = Math.max(width / across, height / down);
+  function within(start, size, shown, end) {
+    const reach = Math.min(shown, end) / 2;
+    return Math.max(Math.min(start + size / 2, end - reach), reach) - size / 2;
+  }
+  const corner = [within(x, width, across * pixel, whole.width), within(y, height, down * pixel, whole.height)];
   stage.firstChild.setAttribute("viewBox", [...corner, width, height].join(" "));
   keepMarkSizes();
 }
