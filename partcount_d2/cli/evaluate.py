@@ -24,14 +24,14 @@ def evaluate(
     from pydantic_core import to_json
 
     from ..inference.predictor import Predictor
-    from ..inference.scoring import predict_labelled
+    from ..inference.scoring import figures_of, predict_labelled
     from ..labels.reading import LabelOptions, read_labels
-    from ..metrics.summary import summarise
     from ..report.figures import describe
 
     truth = read_labels(labels, LabelOptions(images, dots, objects, parts, exhaustive))
     predictor = Predictor(model, min_score, device, tile=tile)
-    figures = summarise(list(progress_bar(predict_labelled(predictor, truth, labels), len(truth.photos))))
+    outcomes = list(progress_bar(predict_labelled(predictor, truth, labels), len(truth.photos)))
+    figures = figures_of(outcomes, predictor.info)
     if as_json:
         typer.echo(to_json(figures, indent=2, inf_nan_mode="null").decode())
     else:

@@ -35,7 +35,7 @@ def predict(
     parts: Parts = None,
     exhaustive: Exhaustive = True,
 ) -> None:
-    """Count the parts of each object in photos."""
+    """Count the parts of each object in photos; with --model apples, outline and count the objects."""
     from ..inference.batch import count_photos
 
     # Python's last search for garbage, through every module, takes a twentieth of a run on one photo.
@@ -61,7 +61,7 @@ def predict(
         title=title,
         progress=progress_bar,
     )
-    errors, counted, reused, found, total = [], 0, 0, 0, 0
+    errors, counted, reused, found, total, has_parts = [], 0, 0, 0, 0, False
     try:
         for result in results:
             if result.error:
@@ -69,6 +69,7 @@ def predict(
             else:
                 counted, reused = counted + 1, reused + result.reused
                 found, total = found + len(result.photo.objects), total + result.photo.total_parts
+                has_parts = has_parts or any(obj.count is not None for obj in result.photo.objects)
     except KeyboardInterrupt:
         results.close()
         typer.echo("Stopped. Earlier results are whole, and the same command goes on from here.", err=True)
@@ -78,7 +79,8 @@ def predict(
         raise InputError(f"{cause}. Earlier results are whole. Mend that, and the same command goes on.") from error
     for failure in errors:
         typer.echo(f"failed: {failure}", err=True)
-    typer.echo(f"{found} objects with {total} parts in {counted} of {counted + len(errors)} photos. Results: {out}")
+    with_parts = f" with {total} parts" if has_parts else ""
+    typer.echo(f"{found} objects{with_parts} in {counted} of {counted + len(errors)} photos. Results: {out}")
     if reused:
         typer.echo(f"{reused} of the photos had been counted before, and were not counted again.")
     if report:

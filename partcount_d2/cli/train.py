@@ -48,14 +48,14 @@ def train(
     with _countdown(lambda: job.deadline) as show:
         trained = train_model(job, partial(print, flush=True), show)
 
-    info, steps = trained.info, {half: taken for half, taken in trained.steps.items() if taken}
+    info, steps = trained.info, trained.steps
     print(f"{'Steps':<15}" + ", ".join(f"{half} {taken}" for half, taken in steps.items()))
     print(f"On the validation photos, at the score threshold {info.score_threshold:g}:\n{describe(trained.figures)}")
     if min(steps.values()) < _FEW_STEPS:
         print(f"Under {_FEW_STEPS} steps are too few to learn well. Give more --minutes.")
-    if trained.figures["bbox"]["recall"] < _LOW_RECALL:
-        print("The model misses many objects. Train for longer, or on more photos with every object boxed.")
-    if info.interval is None:
+    if trained.figures["bbox" if info.kind == "counter" else "masks"]["recall"] < _LOW_RECALL:
+        print("The model misses many objects. Train for longer, or on more photos with every object labelled.")
+    if info.kind == "counter" and info.interval is None:
         print("Counts will have no intervals: those need at least 9 counted objects found in the validation photos.")
     if info.licence:
         print(f"The model keeps the licence of the one that it started from: {info.licence}")

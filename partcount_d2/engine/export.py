@@ -14,11 +14,11 @@ from ..errors import InputError
 from ..inference.intervals import bounds, calibrate
 from ..inference.model_folder import CONFIG, WEIGHTS, CounterInfo, ModelInfo, OutlinerInfo, write_info
 from ..inference.predictor import Predictor
-from ..inference.scoring import predict_labelled
+from ..inference.scoring import figures_of, predict_labelled
 from ..labels.model import Labels
 from ..labels.options import NO_OPTIONS, LabelOptions
 from ..labels.reading import read_labels
-from ..metrics.summary import Outcome, summarise
+from ..metrics.summary import Outcome
 from ..modeling import MaskProposer, PartCounter
 from .loading import build_trained_model, read_saved_config
 from .onnx_export import write_graphs
@@ -147,7 +147,7 @@ def _validate(folder: Path, info: ModelInfo, labels: Labels, source: Path) -> li
     info.validated_on = source.name
     info.validation = {
         task: {name: round(value, 3) for name, value in figures.items()}
-        for task, figures in summarise(outcomes).items()
+        for task, figures in figures_of(outcomes, info).items()
     }
     write_info(folder, info)
     return [replace(o, objects=[replace(x, interval=bounds(x, info.interval)) for x in o.objects]) for o in outcomes]

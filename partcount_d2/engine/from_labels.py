@@ -18,15 +18,18 @@ from detectron2.utils.env import seed_all_rng
 
 from ..data.catalog import register_labels
 from ..errors import InputError
-from ..inference.model_folder import WEIGHTS, ModelInfo, Source, read_info
+from ..inference.model_folder import WEIGHTS, ModelInfo, OutlinerInfo, Source, read_info
+from ..inference.scoring import figures_of
 from ..labels.model import Labels
 from ..labels.to_coco import to_coco
-from ..metrics.summary import Figures, Outcome, summarise
+from ..metrics.summary import Figures, Outcome
+from ..modeling.proposals import proposes_masks
 from ..photos import require_photos
 from ..report.page import write_report
 from .divergence import stopping_on_nan
 from .export import SEEN_PHOTOS, require_free, write_model
-from .label_split import Split, objects_of, split_labels
+from .label_split import Split, objects_of, split_labels, teaches_outlines
+from .mask_recipe import derive_mask_config
 from .recipe import derive_config, is_tiled, photo_scale, places_dots, useful_scale
 from .run_folder import run_folder
 from .run_record import RunRecord, save_run_record
@@ -59,7 +62,7 @@ def train_model(job: Job, say: Callable[[str], None], show: Callable[[str], None
     """`say` gets lines for the user to keep, and `show` what is being done at the moment."""
     require_free(job.out)
     split = _split(job)
-    cfg = derive_config(split.train, job.start)
+    cfg = (derive_mask_config if teaches_outlines(split.train) else derive_config)(split.train, job.start)
     say(_plan(split, cfg))
     with run_folder(job.out, _identity(job, split, cfg), say) as run:
         with _quiet():
@@ -70,7 +73,7 @@ def train_model(job: Job, say: Callable[[str], None], show: Callable[[str], None
             with stopping_on_nan(trainer.network, _NAN_REMEDY):
                 trainer.train_until(Pacer(job.deadline, left * _steps_to_finish(split.val)), show)
         save_run_record(trainer.config_as_run(), _record(job, split, run))
-        return _finish(job.out, split, run, trainer.steps_taken, show)
+        return _finish(job.out, split, run, {name: n for name, n in trainer.steps_taken.items() if n}, show)
 
 
 def _finish(out: Path, split: Split, run: Path, steps: dict[str, int], show: Callable[[str], None]) -> Trained:
@@ -83,7 +86,7 @@ def _finish(out: Path, split: Split, run: Path, steps: dict[str, int], show: Cal
     for name, labels in (_TRAIN_LABELS, split.train), (_VAL_LABELS, split.val):
         _write_labels(labels, folder / name, place)
     show("Writing the validation page")
-    trained = Trained(info, summarise(outcomes), steps)
+    trained = Trained(info, figures_of(outcomes, info), steps)
     _write_page(folder, place.name, trained, split.val, outcomes)
     require_free(out)
     if place.exists():  # Windows cannot rename onto an empty folder
@@ -98,6 +101,7 @@ def _split(job: Job) -> Split:
         require_photos(job.val, "--val")
     seen, classes = [], []
     if job.start:
+        _require_same_kind(job.start, job.labels, job.source)
         classes = read_info(job.start).categories
         seen = (job.start / SEEN_PHOTOS).read_text().split() if (job.start / SEEN_PHOTOS).exists() else []
     split = split_labels(job.labels, job.val, job.source, seen, classes)
@@ -107,6 +111,13 @@ def _split(job: Job) -> Split:
             "Box every object in some photos, or keep the detector of a model with these classes: --from MODEL."
         )
     return split
+
+
+def _require_same_kind(start: Path, labels: Labels, source: Path) -> None:
+    outlines = isinstance(read_info(start), OutlinerInfo)
+    if outlines != teaches_outlines(labels):
+        does, needs = ("outlines objects", "masks and no parts") if outlines else ("counts parts", "dots or counts")
+        raise InputError(f"--from {start.name} {does}, so {source} must have {needs}. Leave out --from.")
 
 
 def _identity(job: Job, split: Split, cfg: CfgNode) -> str:
@@ -119,6 +130,20 @@ def _identity(job: Job, split: Split, cfg: CfgNode) -> str:
 
 
 def _plan(split: Split, cfg: CfgNode) -> str:
+    lines = {"Classes": ", ".join(category.name for category in split.train.categories)}
+    lines |= _outlining_plan(split, cfg) if proposes_masks(cfg) else _counting_plan(split, cfg)
+    return "\n".join(f"{name:<15}{line}" for name, line in lines.items())
+
+
+def _outlining_plan(split: Split, cfg: CfgNode) -> dict[str, str]:
+    sides = {"Training": split.train.photos, "Validation": split.val.photos}
+    return {name: f"{len(photos)} photos, {len(objects_of(photos))} masks" for name, photos in sides.items()} | {
+        "Model": "outlines objects and counts no parts, as the labels have none; "
+        f"sees photos at {cfg.MODEL.PROPOSALS.ENLARGE:.0%} of their size"
+    }
+
+
+def _counting_plan(split: Split, cfg: CfgNode) -> dict[str, str]:
     def amounts(labels: Labels) -> str:
         objects = objects_of(labels.photos)
         dotted = sum(obj.parts is not None for obj in objects)
@@ -132,14 +157,12 @@ def _plan(split: Split, cfg: CfgNode) -> str:
         detector = f"sees photos in tiles, at {photo_scale(cfg, split.train.photos[0]):.0%} of their size"
     if cfg.MODEL.PARTCOUNT.TRAIN == "counter":
         detector = "stays that of --from, as no photo has a box on every object"
-    lines = {
-        "Classes": ", ".join(category.name for category in split.train.categories),
+    return {
         "Training": amounts(split.train),
         "Validation": amounts(split.val),
         "Detector": detector,
         "Counter": f"{cfg.MODEL.COUNTER.NAME} on crops of {width}x{height} px, learns from {learns_from}",
     }
-    return "\n".join(f"{name:<15}{line}" for name, line in lines.items())
 
 
 def _prepare(job: Job, split: Split, cfg: CfgNode, run: Path, show: Callable[[str], None]) -> TimedTrainer:
@@ -147,7 +170,8 @@ def _prepare(job: Job, split: Split, cfg: CfgNode, run: Path, show: Callable[[st
     photos, copies, begun = split.train.photos + split.val.photos, [], monotonic()
     for number, photo in enumerate(photos, 1):
         show(f"Reading photo {number} of {len(photos)}")
-        scale = useful_scale(cfg, photo) if number <= len(split.train.photos) else 1
+        # MaskMapper shrinks photos itself.
+        scale = useful_scale(cfg, photo) if number <= len(split.train.photos) and not proposes_masks(cfg) else 1
         copies.append(working_copy(photo, scale, run / f"{number}.jpg"))
         spent = monotonic() - begun
         if spent > 5 and (needed := 2 * spent * len(photos) / number) > job.deadline - begun:
@@ -204,6 +228,7 @@ def _write_page(folder: Path, name: str, trained: Trained, val: Labels, outcomes
         f"{name} on its validation photos",
         replace(val, photos=predicted),
         truth=val,
+        outlines=isinstance(trained.info, OutlinerInfo),
         figures=trained.figures,
         facts={
             "Trained on": ", ".join(f"{source.name} ({source.photos} photos)" for source in trained.info.trained_on),

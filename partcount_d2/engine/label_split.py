@@ -6,6 +6,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from ..errors import InputError
+from ..labels.masks import require_masks
 from ..labels.model import Category, Labels, Object, Photo
 
 MIN_PHOTOS = 3
@@ -30,6 +31,7 @@ def split_labels(
 
     Classes without objects are left out. Those among `classes`, the starting model's, come first and in its order.
     """
+    outlines = teaches_outlines(labels)
     boxed = sum(bool(photo.objects) for photo in labels.photos)
     if boxed < MIN_PHOTOS - bool(val):
         raise InputError(
@@ -53,6 +55,37 @@ def split_labels(
             f"--val: {len(leaked)} of its photos, such as {leaked[0]}, are also training photos"
             f"{' of this or the --from model' if seen else ''}, and would flatter the model. Take them out of --val."
         )
+    if outlines:
+        _require_outlined(labels, val, source)
+    else:
+        _require_counted(labels, val, source)
+    categories = _used_categories(labels, [_key(category) for category in classes])
+    return Split(_in_classes(labels, categories), _in_classes(val, categories), sorted(trained))
+
+
+def teaches_outlines(labels: Labels) -> bool:
+    """Whether they have masks and no parts."""
+    return not _counted(labels.photos) and any(obj.outline for obj in objects_of(labels.photos))
+
+
+def _require_outlined(labels: Labels, val: Labels, source: Path) -> None:
+    require_masks(labels, source)
+    require_masks(val, "The validation photos")
+    if len(names := [category.name for category in _used_categories(labels, [])]) > 1:
+        raise InputError(
+            f"{source}: has masks and no parts, and a model that outlines knows one class, not {names}. "
+            "Choose it with --object."
+        )
+    if (outlined := len(objects_of(labels.photos))) < MIN_COUNTED:
+        raise InputError(
+            f"{source}: only {outlined} objects to train on. Outline at least {MIN_COUNTED - outlined} more; "
+            "500 objects is a good start."
+        )
+    if not objects_of(val.photos):
+        raise InputError(f"{source}: no photo with an object is left to check the model. Outline more, or give --val.")
+
+
+def _require_counted(labels: Labels, val: Labels, source: Path) -> None:
     if (counted := _counted(labels.photos)) < MIN_COUNTED:
         raise InputError(
             f"{source}: only {counted} objects to train on have dots or a count ({_counted(val.photos)} more check the "
@@ -61,8 +94,6 @@ def split_labels(
         )
     if not _counted(val.photos):
         raise InputError("--val: none of its objects has dots or a count, so it cannot check the counts.")
-    categories = _used_categories(labels, [_key(category) for category in classes])
-    return Split(_in_classes(labels, categories), _in_classes(val, categories), sorted(trained))
 
 
 def objects_of(photos: list[Photo]) -> list[Object]:

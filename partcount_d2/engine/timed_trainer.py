@@ -61,7 +61,7 @@ class TimedTrainer(Trainer):
 
     def __init__(self, cfg: CfgNode) -> None:
         super().__init__(cfg)
-        self.steps_taken = {"detector": 0, "counter": 0}
+        self.steps_taken = dict.fromkeys(("detector", "counter", "model"), 0)
 
     @property
     def share_left(self) -> float:
@@ -88,11 +88,12 @@ class TimedTrainer(Trainer):
                 self.before_step()
                 self.run_step()
                 self.after_step()
-                self.steps_taken[stage.learning] += 1
+                learner = "model" if stage.learning == "both" else stage.learning
+                self.steps_taken[learner] += 1
                 if step == stage.steps[-1] or pacer.clock() - saved >= _CHECKPOINT_PERIOD:
                     self.checkpointer.save("checkpoint")
                     saved = pacer.clock()
-                show(f"Training the {stage.learning}, step {self.steps_taken[stage.learning]}")
+                show(f"Training the {learner}, step {self.steps_taken[learner]}")
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"steps_taken": self.steps_taken}

@@ -15,7 +15,7 @@ from ..labels.model import Photo
 from ..labels.options import NO_OPTIONS, LabelOptions
 from ..safe_files import locked
 from .inputs import find_photos, root_of
-from .model_folder import DEFAULT_MODEL, ModelInfo
+from .model_folder import DEFAULT_MODEL
 from .output_folder import OVERLAYS, OutputFolder, pictures_folder
 from .photo_task import PAGE, Done, Task, overlay_name
 from .predictor import Predictor
@@ -63,6 +63,8 @@ def count_photos(
         workers = stack.enter_context(_workers(ModelChoice(model, min_score, device, tile), photos, scheduler))
         predictor = workers.predictor
         categories, threshold = predictor.info.categories, predictor.info.score_threshold
+        if predictor.outlines and (boxes, calibration) != (None, None):
+            raise InputError(f"--boxes and --calibration are for counts of parts, and the model {model} only outlines")
         given = lines = page = None
         if boxes is not None:
             from .given_boxes import given_boxes
@@ -75,12 +77,14 @@ def count_photos(
         if report:
             from ..report.page import Report
 
-            page = Report(PAGE, categories, threshold)
+            page = Report(PAGE, categories, threshold, predictor.outlines)
         stack.enter_context(locked(out))
         folder = OutputFolder(out, [*TABLES, *([*page.file_names(photos), *map(overlay_name, photos)] if page else [])])
         saved = SavedCounts(out, f"{predictor.identity} {device} {boxes is None}")
         scores = {"model_threshold": threshold} | ({} if boxes else {"min_score": predictor.min_score})
-        tables = stack.enter_context(closing(Tables(out, categories, lines is not None, scores)))
+        tables = stack.enter_context(
+            closing(Tables(out, categories, lines is not None, scores, not predictor.outlines))
+        )
 
         first_error, any_counted = None, False
         for result in progress(_results(photos, given, report, workers, saved, folder), len(photos)):
@@ -98,7 +102,7 @@ def count_photos(
             folder.stage(name, content)
         if page:
             facts = _facts(predictor, model, boxes, calibration)
-            folder.stage(PAGE, page.html(title or _title(predictor.info, root_of(photos)), facts))
+            folder.stage(PAGE, page.html(title or _title(predictor, root_of(photos)), facts))
         folder.publish()
         # What is left of earlier runs no longer agrees with the tables.
         folder.finish([OVERLAYS, PAGE, pictures_folder(PAGE)])
@@ -152,9 +156,10 @@ def _results(
         yield collect(*under_way.popleft())
 
 
-def _title(info: ModelInfo, root: Path) -> str:
-    parts = " and ".join(dict.fromkeys(category.part or "part" for category in info.categories))
-    return f"{parts[0].upper()}{parts[1:]} counts: {root.name}"
+def _title(predictor: Predictor, root: Path) -> str:
+    names = (category.name if predictor.outlines else category.part_label for category in predictor.info.categories)
+    counted = " and ".join(dict.fromkeys(names))
+    return f"{counted[:1].upper()}{counted[1:]} counts: {root.name}"
 
 
 def _facts(predictor: Predictor, model: _Path, boxes: _Path | None, calibration: _Path | None) -> dict[str, str]:

@@ -11,12 +11,14 @@ from tempfile import TemporaryFile
 
 from ..labels.model import Category, Labels, Object, Photo
 from ..labels.to_coco import to_coco
+from .tiling import detector_scale
 
 TABLES = ("objects.csv", "photos.csv", "predictions.json")
 _OBJECT_COLUMNS = "photo,group,object,class,score,x1,y1,x2,y2,at_edge,count,count_low,count_high"
 _PHOTO_COLUMNS = "photo,group,status,objects,parts,message"
 _DESCRIPTION = "Model-labelled by partcount"
-# A detector's box stops a little short of the frame that cuts its object. A share of the long side.
+# A detector's box stops a little short of the frame that cuts its object. A share of the long side;
+# in a panorama, of one frame's.
 _EDGE = 0.005
 
 
@@ -34,7 +36,8 @@ class PhotoResult:
 
 def at_edge(obj: Object, photo: Photo) -> bool:
     x1, y1, x2, y2 = obj.box
-    return min(x1, y1, photo.width - x2, photo.height - y2) <= _EDGE * max(photo.width, photo.height)
+    margin = _EDGE / detector_scale((photo.width, photo.height), 1)
+    return min(x1, y1, photo.width - x2, photo.height - y2) <= margin
 
 
 class Tables:

@@ -105,6 +105,11 @@ def contours(outline: Outline) -> list[np.ndarray]:
     return [edge.reshape(-1, 2) + np.array([left - 1, top - 1], np.int32) for edge in edges]
 
 
+def drawn_edges(outline: Outline) -> list[np.ndarray]:
+    """As `contours`, in the coordinates of boxes: a mask's run through the middles of its outermost pixels."""
+    return [edge + (0.5 if isinstance(outline, dict) else 0) for edge in contours(outline)]
+
+
 def distances(outline: Outline, dots: np.ndarray) -> np.ndarray:
     """From each dot to the outline's area: 0 inside."""
     edges = contours(outline)

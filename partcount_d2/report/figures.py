@@ -10,6 +10,21 @@ def describe(figures: Figures) -> str:
 
 
 def figure_lines(figures: Figures) -> dict[str, str]:
+    return _mask_lines(figures) if "masks" in figures else _count_lines(figures)
+
+
+def _mask_lines(figures: Figures) -> dict[str, str]:
+    masks, recall = figures["masks"], {name: _share(value) for name, value in figures["proposals"].items()}
+    return {
+        "Masks": f"F1 {_share(masks['F1'])}, precision {_share(masks['precision'])}, "
+        f"recall {_share(masks['recall'])} at IoU 0.5, of {masks['objects']} objects",
+        "Counts": f"off by {_shown(masks['count_MAE'], '{:.2f}')} objects a photo on average",
+        "Proposals": f"AR@10 {recall['AR@10']}, AR@100 {recall['AR@100']} (very small {recall['AR@100_XS']}, "
+        f"small {recall['AR@100_S']}, medium {recall['AR@100_M']})",
+    }
+
+
+def _count_lines(figures: Figures) -> dict[str, str]:
     box, count, parts = figures["bbox"], figures["count"], figures["parts"]
     lines = {
         "Boxes": f"AP {_share(box['AP'])}, AP50 {_share(box['AP50'])}, precision {_share(box['precision'])}, "

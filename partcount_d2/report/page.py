@@ -19,7 +19,7 @@ from ..labels.model import Category, Labels, Photo
 from ..metrics.summary import Figures
 from ..photos import read_labelled_photo
 from .figures import figure_lines
-from .page_data import counted_objects, photo_record
+from .page_data import counted_objects, counted_photo, photo_record
 from .pictures import ENDINGS, photo_files, photo_key
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -31,6 +31,7 @@ def write_report(
     predictions: Labels,
     *,
     truth: Labels | None = None,
+    outlines: bool = False,
     figures: Figures | None = None,
     facts: Mapping[str, str] | None = None,
 ) -> None:
@@ -39,11 +40,12 @@ def write_report(
     Args:
         predictions: the counted photos. They are read again, for the pictures.
         truth: the labels of the same photos, in the same order and with the same classes.
+        outlines: the model outlines objects, and counts no parts.
         figures: what `metrics.summary.summarise` gives.
         facts: short texts for under the title, such as {"Threshold": "0.35"}.
     """
     names = name_photos([photo.path for photo in predictions.photos])
-    report = Report(page.name, predictions.categories)
+    report = Report(page.name, predictions.categories, outlines=outlines)
     folder = OutputFolder(page.parent, report.file_names(names))
     true_photos: Sequence[Photo | None] = truth.photos if truth else [None] * len(names)
     for name, photo, true in zip(names, predictions.photos, true_photos, strict=True):
@@ -58,11 +60,14 @@ def write_report(
 class Report:
     """Takes the photos one by one, and keeps neither their pixels nor their dots."""
 
-    def __init__(self, page: str, categories: list[Category], threshold: float = 0) -> None:
-        """Objects that score below `threshold` are shown, but stay out of the means."""
+    def __init__(self, page: str, categories: list[Category], threshold: float = 0, outlines: bool = False) -> None:
+        """Objects that score below `threshold` are shown, but stay out of the means.
+
+        With `outlines`, the means are of objects per photo.
+        """
         self._settings = Settings(min_score=threshold)
         self.page, self.pictures_folder = page, pictures_folder(page)
-        self._categories = categories
+        self._categories, self._outlines = categories, outlines
         self._records: list[str] = []
         self._objects: list[CountedObject] = []
         self._group_of: dict[str, str] = {}
@@ -74,11 +79,15 @@ class Report:
             yield from (f"{self.pictures_folder}/{key}{ending}" for ending in ENDINGS.values())
 
     def add(self, result: PhotoResult, truth: Photo | None = None) -> None:
-        self._records.append(htmlsafe_json_dumps(photo_record(result, truth), separators=(",", ":")))
+        self._records.append(htmlsafe_json_dumps(photo_record(result, truth, self._outlines), separators=(",", ":")))
         self._labelled |= truth is not None
-        if not result.error:
+        if result.error:
+            return
+        self._group_of[result.name] = result.photo.group
+        if self._outlines:
+            self._objects.append(counted_photo(result, self._categories[0], self._settings.min_score))
+        else:
             self._objects += counted_objects(result, self._categories)
-            self._group_of[result.name] = result.photo.group
 
     def html(self, title: str, facts: Mapping[str, str], figures: Figures | None = None) -> Iterator[bytes]:
         means = plot_means(self._objects, self._group_of, self._settings)
@@ -97,6 +106,7 @@ class Report:
                 "categories": list(map(asdict, self._categories)),
                 "threshold": self._settings.min_score,
                 "labelled": self._labelled,
+                "outlines": self._outlines,
                 "folder": self.pictures_folder,
                 "endings": ENDINGS,
             },

@@ -6,14 +6,14 @@ from typing import Any
 from ..field.plot_means import CountedObject
 from ..inference.tables import PhotoResult, at_edge
 from ..labels.model import Category, Object, Photo
-from ..metrics.summary import Outcome
+from ..metrics.summary import Outcome, Pair
 from .pictures import photo_key
 
 
-def photo_record(result: PhotoResult, truth: Photo | None) -> dict[str, Any]:
+def photo_record(result: PhotoResult, truth: Photo | None, outlines: bool) -> dict[str, Any]:
     photo, true_objects = result.photo, truth.objects if truth else []
     true_index = {id(true): index for index, true in enumerate(true_objects)}
-    pairs = Outcome(truth, [], photo.objects).matches() if truth else []
+    pairs = _matches(photo, truth, outlines) if truth else []
     matches = {id(obj): true_index[id(true)] for obj, true in pairs}
     # Lists, because keys would make the page of 5,000 photos three times as large.
     objects = [
@@ -38,6 +38,18 @@ def counted_objects(result: PhotoResult, categories: list[Category]) -> Iterator
     for obj, actual in result.with_actual():
         name, cut = categories[obj.category].name, at_edge(obj, result.photo)
         yield CountedObject(result.name, name, obj.count or 0, round(obj.score, 4), cut, actual)
+
+
+def counted_photo(result: PhotoResult, category: Category, threshold: float) -> CountedObject:
+    """Where no parts are counted, a photo takes an object's place in the means, and its objects are the count."""
+    found = sum(round(obj.score, 4) >= threshold for obj in result.photo.objects)
+    return CountedObject(result.name, category.name, found)
+
+
+def _matches(photo: Photo, truth: Photo, by_masks: bool) -> list[Pair]:
+    from ..metrics.mask_recall import MaskOutcome  # `predict` has no labels, and starts without pycocotools
+
+    return (MaskOutcome if by_masks else Outcome)(truth, [], photo.objects).matches()
 
 
 def _detection(obj: Object) -> tuple[list[int], int, float]:

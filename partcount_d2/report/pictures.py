@@ -22,6 +22,7 @@ ENDINGS = {
 }
 _PHOTO_SIDE, _THUMBNAIL_SIDE, _CROP_SIDE = 1600, 560, 288
 _CROP_MARGIN = 0.08  # on each side, as a share of the box's long side
+_LEAST_MARGIN = 8  # px: a small fruit is judged by what is around it
 _SHEET_PIXELS = 6_000_000  # a photo with very many objects gets smaller crops
 _OUTSIDE = 32  # the grey of a crop where it leaves the photo
 
@@ -43,6 +44,8 @@ def photo_files(
         "columns": columns,
         "dots": list(map(_dots, objects)),
         "trueDots": list(map(_dots, true_objects)),
+        "outlines": list(map(_outline, objects)),
+        "trueOutlines": list(map(_outline, true_objects)),
     }
     files = {
         "photo": _jpeg(photo),
@@ -58,7 +61,8 @@ def photo_files(
 def _crop_windows(objects: list[Object]) -> np.ndarray:
     """A square around each object, as x, y and side."""
     boxes = boxes_of(objects)
-    sides = np.ceil((boxes[:, 2:] - boxes[:, :2]).max(1, initial=1) * (1 + 2 * _CROP_MARGIN))
+    long_sides = (boxes[:, 2:] - boxes[:, :2]).max(1, initial=1)
+    sides = np.ceil(long_sides + 2 * np.maximum(_CROP_MARGIN * long_sides, _LEAST_MARGIN))
     corners = (boxes[:, :2] + boxes[:, 2:] - sides[:, None]) / 2
     return np.column_stack([corners, sides]).round().astype(int)
 
@@ -81,6 +85,15 @@ def _crop_sheet(pixels: np.ndarray, windows: np.ndarray, columns: int) -> np.nda
 
 def _dots(obj: Object) -> list[list[int]]:
     return [] if obj.parts is None else obj.parts.round().astype(int).tolist()
+
+
+def _outline(obj: Object) -> str:
+    """As an SVG path. Where parts are counted, the dots are the thing to check."""
+    if not obj.outline or obj.count is not None:
+        return ""
+    from ..labels.outlines import drawn_edges
+
+    return "".join(f"M{' '.join(f'{n:.1f}' for n in edge.ravel())}z" for edge in drawn_edges(obj.outline))
 
 
 def _shrunk(pixels: np.ndarray, long_side: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from partcount_d2.inference.tables import PhotoResult, Tables
+from partcount_d2.inference.tables import PhotoResult, Tables, at_edge
 from partcount_d2.labels.model import Category, Labels, Object, Photo
 from partcount_d2.labels.to_coco import to_coco
 
@@ -54,3 +54,9 @@ def test_memory_does_not_grow_with_the_photos(tmp_path):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < size / 2
+
+
+def test_the_edge_of_a_panorama_is_as_narrow_as_a_photos(tmp_path):
+    for width in (2048, 8 * 2048):
+        photo = Photo(tmp_path, width, 1365)
+        assert [at_edge(Object((500, top, 600, 300)), photo) for top in (9, 12)] == [True, False]

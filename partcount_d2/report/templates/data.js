@@ -9,7 +9,7 @@ for (const photo of photos) {
     obj.doubt = doubt(obj);
     return obj;
   });
-  photo.count = sum(photo.objects, (obj) => obj.count);
+  photo.count = settings.outlines ? photo.objects.length : sum(photo.objects, (obj) => obj.count);
   photo.doubt = sum(photo.objects, (obj) => obj.doubt) / (photo.objects.length || 1);
 }
 const counted = photos.filter((photo) => !photo.error);
@@ -23,6 +23,9 @@ function doubt({ score, count, interval }) {
 }
 
 const trueCount = (obj) => obj.truth?.count ?? null;
+// What follows a photo's count.
+const countWords = ({ count, objects }) =>
+  settings.outlines ? plural(count, "object") : `${plural(count, "part")} in ${several(objects.length, "object")}`;
 const groupName = (group) => group || (means.groups.some((row) => row.group) ? "(no group)" : "All photos");
 const fileOf = (photo, kind) => `${encodeURIComponent(settings.folder)}/${photo.key}${settings.endings[kind]}`;
 
@@ -42,4 +45,5 @@ function detailsOf(photo) {
   return photo.details;
 }
 
-const inMeans = (obj) => !obj.atEdge && obj.score >= settings.threshold;
+const isSure = (obj) => obj.score >= settings.threshold;
+const inMeans = (obj) => !obj.atEdge && isSure(obj);

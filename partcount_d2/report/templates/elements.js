@@ -19,7 +19,8 @@ const numberFormats = [0, 1, 2].map(
   (digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
 );
 const number = (value, digits = 0) => (value === null ? "–" : numberFormats[digits].format(value));
-const several = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const plural = (count, noun) => `${noun}${count === 1 ? "" : "s"}`;
+const several = (count, noun) => `${number(count)} ${plural(count, noun)}`;
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const largest = (items, value) => items.reduce((most, item) => Math.max(most, value(item)), 0);

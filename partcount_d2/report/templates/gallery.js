@@ -20,8 +20,7 @@ const VIEWS = {
       "Least certain first": (obj) => -obj.doubt,
       "Most certain first": (obj) => obj.doubt,
       ...(settings.labelled && { "Largest error first": (obj) => -relativeError(obj) }),
-      "Highest count first": (obj) => -obj.count,
-      "Lowest count first": (obj) => obj.count,
+      ...(!settings.outlines && { "Highest count first": (obj) => -obj.count, "Lowest count first": (obj) => obj.count }),
       "By photo": () => 0,
     },
   },
@@ -35,7 +34,7 @@ const VIEWS = {
       "Least certain first": (photo) => -photo.doubt,
       "Highest count first": (photo) => -photo.count,
       "Lowest count first": (photo) => photo.count,
-      "Most objects first": (photo) => -photo.objects.length,
+      ...(!settings.outlines && { "Most objects first": (photo) => -photo.objects.length }),
     },
   },
 };
@@ -46,6 +45,7 @@ function startGallery() {
   settings.categories.forEach(({ name }, index) => controls.category.add(new Option(name, index)));
   controls.group.hidden = groups.length < 2;
   controls.category.hidden = !severalClasses;
+  if (settings.outlines) controls.view.value = "photos";
   $("#controls").onsubmit = (event) => event.preventDefault();
   $("#controls").oninput = ({ target }) => {
     if (target.name === "view") offerOrders();
@@ -73,10 +73,11 @@ function currentFilter() {
   const [least, most] = [Number(controls.least.value), Number(controls.most.value || Infinity)];
   const fits = (photo) => (!group || photo.group === groups[group]) && plain(photo.name).includes(search);
   const fitting = new Set(counted.filter(fits));
+  const countOf = (item) => item.count ?? item.photo.count;
   return (item) =>
     fitting.has(item.photo ?? item) &&
-    least <= item.count &&
-    item.count <= most &&
+    least <= countOf(item) &&
+    countOf(item) <= most &&
     (!category || (item.objects ?? [item]).some((obj) => obj.category === Number(category)));
 }
 
@@ -108,7 +109,7 @@ function objectCard(obj, onclick) {
     html(
       "span",
       { class: "line" },
-      html("strong", { class: "count" }, number(obj.count)),
+      obj.count !== null && html("strong", { class: "count" }, number(obj.count)),
       obj.interval && html("span", { class: "range" }, obj.interval.join("–")),
       html("small", { class: "score" }, `score ${number(obj.score, 2)}`),
     ),
@@ -119,7 +120,7 @@ function objectCard(obj, onclick) {
 
 function photoCard(photo, onclick) {
   const count = html("strong", { class: "count" }, number(photo.count));
-  const line = html("span", { class: "line" }, count, `${photo.count === 1 ? "part" : "parts"} in ${several(photo.objects.length, "object")}`);
+  const line = html("span", { class: "line" }, count, countWords(photo));
   return html("button", { class: "card", onclick }, photoFigure(photo, "thumbnail"), line, nameLine(photo));
 }
 

@@ -8,6 +8,12 @@ const onlyClass = severalClasses ? { name: "object", part: null } : settings.cat
 const partName = onlyClass.part ?? "part";
 const span = (low, high) => `${number(low, 1)}–${number(high, 1)}`;
 const measured = (obj) => obj.actual ?? obj.count;
+// What has a count: an object, or a photo where objects are only outlined.
+const [units, unitName] = settings.outlines ? [counted, "photo"] : [objects, "object"];
+// The counts that the means are taken over.
+const measures = settings.outlines
+  ? counted.map(({ group, objects }) => ({ group, category: 0, value: objects.filter(isSure).length }))
+  : objects.filter(inMeans).map((obj) => ({ group: obj.photo.group, category: obj.category, value: measured(obj) }));
 
 function showSummary() {
   showTotals();
@@ -27,12 +33,17 @@ function showTotals() {
     const { mean = null, low = null, high, calibrated } = means.overall.find((row) => row.category === name) ?? {};
     const parts = `${capitalised(part ?? "part")} count`;
     const visible = number(sum(found, (obj) => obj.count));
+    const meanTile = (title) => tile(title, number(mean, 1), low === null ? "mean" : `mean, interval ${span(low, high)}`);
+    tiles.push(tile(`${capitalised(name)} count`, number(found.length), `${number(cut)} cut by the frame`));
+    if (settings.outlines) {
+      tiles.push(meanTile(`${capitalised(name)} count per photo`));
+      return;
+    }
     tiles.push(
-      tile(`${capitalised(name)} count`, number(found.length), `${number(cut)} cut by the frame`),
       calibrated
         ? tile(parts, number(sum(found, measured)), `actual, estimated from ${visible} visible`)
         : tile(parts, visible, "visible"),
-      tile(`${parts} per ${name}`, number(mean, 1), low === null ? "mean" : `mean, interval ${span(low, high)}`),
+      meanTile(`${parts} per ${name}`),
     );
   });
   $("#totals").append(...tiles);
@@ -57,9 +68,11 @@ function ticksUpTo(end) {
 }
 
 function showScatter() {
-  const pairs = objects.filter((obj) => trueCount(obj) !== null);
+  const labelled = settings.outlines ? (photo) => (photo.exhaustive ? photo.truth.length : null) : trueCount;
+  const nameOf = (unit) => (unit.photo ? `${unit.photo.name} #${unit.index + 1}` : unit.name);
+  const pairs = units.filter((obj) => labelled(obj) !== null);
   const drawn = pairs.filter((_, index) => index % Math.ceil(pairs.length / MAX_POINTS) === 0);
-  const end = 1.05 * largest(pairs, (obj) => Math.max(obj.count, trueCount(obj))) || 1;
+  const end = 1.05 * largest(pairs, (obj) => Math.max(obj.count, labelled(obj))) || 1;
   const [x, y] = [(value) => 48 + (300 * value) / end, (value) => 308 - (300 * value) / end];
   const grid = ticksUpTo(end).flatMap((tick) => [
     svg("path", { class: "grid", d: `M${x(tick)} ${y(0)}V${y(end)}M${x(0)} ${y(tick)}H${x(end)}` }),
@@ -69,8 +82,8 @@ function showScatter() {
   const points = drawn.map((obj, position) =>
     svg(
       "circle",
-      { cx: x(trueCount(obj)), cy: y(obj.count), r: 4, onclick: () => openViewer(drawn, position) },
-      svg("title", {}, `${obj.photo.name} #${obj.index + 1}: counted ${obj.count}, labelled ${trueCount(obj)}`),
+      { cx: x(labelled(obj)), cy: y(obj.count), r: 4, onclick: () => openViewer(drawn, position) },
+      svg("title", {}, `${nameOf(obj)}: counted ${obj.count}, labelled ${labelled(obj)}`),
     ),
   );
   $("#scatter").append(
@@ -88,7 +101,7 @@ function showScatter() {
 
 // One scale for all the rows, so that the groups can be compared by eye. Bins hold whole counts.
 function countScale() {
-  const most = Math.max(largest(objects, (obj) => (inMeans(obj) ? measured(obj) : 0)), 5);
+  const most = Math.max(largest(measures, ({ value }) => value), 5);
   const width = roundStep((most + 1) / MAX_BINS);
   const binOf = (value) => Math.floor(Math.max(0, Math.round(value)) / width);
   const bins = binOf(most) + 1;
@@ -105,7 +118,7 @@ function groupChart(row, { width, bins, binOf, at, ticks }) {
     const size = Math.max((38 * height) / tallest, 3);
     const range = width === 1 ? `${bin}` : `${bin * width}–${(bin + 1) * width - 1}`;
     const shape = { class: "bin", x: at(bin * width - 0.5), y: 44 - size, width: `${100 / bins}%`, height: size };
-    return height > 0 && svg("rect", shape, svg("title", {}, `${range}: ${several(height, "object")}`));
+    return height > 0 && svg("rect", shape, svg("title", {}, `${range}: ${several(height, unitName)}`));
   });
   return svg(
     "svg",
@@ -119,12 +132,12 @@ function groupChart(row, { width, bins, binOf, at, ticks }) {
 
 function showGroups() {
   const kind = severalClasses ? "" : means.groups[0]?.calibrated ? "actual " : "visible ";
-  $("#groups h2").append(capitalised(`${kind}${partName} count per ${onlyClass.name}`));
+  const [what, per] = settings.outlines ? [onlyClass.name, "photo"] : [partName, onlyClass.name];
+  $("#groups h2").append(capitalised(`${kind}${what} count per ${per}`));
   const rowKey = (category, group) => JSON.stringify([category, group]);
   const rows = new Map(means.groups.map((row) => [rowKey(row.category, row.group), Object.assign(row, { values: [] })]));
-  for (const obj of objects) {
-    if (inMeans(obj)) rows.get(rowKey(settings.categories[obj.category].name, obj.photo.group)).values.push(measured(obj));
-  }
+  for (const { category, group, value } of measures) rows.get(rowKey(settings.categories[category].name, group)).values.push(value);
+  if (settings.outlines) rows.forEach((row) => (row.objects = sum(row.values, (value) => value)));
   const scale = countScale();
   const className = (row) => (row.calibrated ? `${row.category} (actual)` : row.category);
   const columns = [

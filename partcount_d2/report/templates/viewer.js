@@ -23,7 +23,7 @@ function openViewer(items, position) {
   viewed = { items, position };
   const item = items[position];
   const photo = item.photo ?? item;
-  const totals = html("small", {}, `${several(photo.count, "part")} in ${several(photo.objects.length, "object")}`);
+  const totals = html("small", {}, `${number(photo.count)} ${countWords(photo)}`);
   $("#viewer h2").replaceChildren(html("span", {}, photo.name), totals);
   stage.replaceChildren(photoFigure(photo, "photo"));
   $("#viewer aside").replaceChildren(...photo.objects.map((obj) => objectCard(obj, () => select(obj.index))));
