@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 from detectron2.config import CfgNode, get_cfg
-from scipy.spatial import KDTree
 
 from ..config import add_partcount_config
 from ..inference.model_folder import CONFIG, WEIGHTS
 from ..inference.tiling import detector_scale
 from ..labels.model import Labels, Object, Photo, boxes_of
+from ..labels.spacing import dot_spacing
 from ..metrics.matching import box_iou
 from ..modeling.counters.base import counter_class
 from .label_split import objects_of
@@ -196,7 +196,7 @@ def _crop_size(objects: list[Object], margin: float) -> tuple[int, int]:
 def _spacing(obj: Object) -> float:
     """Between neighbouring parts, in pixels. Without dots, they are taken to fill half of the box."""
     if obj.parts is not None and len(obj.parts) > 1:
-        return max(1.0, float(np.median(KDTree(obj.parts).query(obj.parts, [2])[0])))
+        return max(1.0, dot_spacing(obj.parts))
     return float(np.sqrt(_sides([obj]).prod() / 2 / max(1, obj.count or 0)))
 
 

@@ -10,7 +10,6 @@ from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt, Valida
 from ..errors import InputError, first_problem
 from ..user_text import read_json
 from .model import Category, Labels, Object, Photo
-from .to_coco import to_coco as to_coco
 
 _Id = int | str
 _Dots = list[tuple[FiniteFloat, FiniteFloat]]
