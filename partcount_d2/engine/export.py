@@ -123,7 +123,7 @@ def _describe(cfg: CfgNode, model: PartCounter | MaskProposer, record: RunRecord
         crop_size=cfg.MODEL.COUNTER.CROP_SIZE,
         crop_margin=cfg.MODEL.COUNTER.MARGIN,
         shares_parts=cfg.MODEL.COUNTER.SHARE_PARTS,
-        counts_on_features=model.counts_on_features,
+        counts_on_features=bool(model.counts_on_features),
     )
 
 

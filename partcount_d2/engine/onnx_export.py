@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -36,7 +37,7 @@ class _ProposerGraph(nn.Module):
         return self.model.propose_in(photo.permute(2, 0, 1), min_score)
 
 
-def write_graphs(model: PartCounter | MaskProposer, folder: Path) -> None:
+def write_graphs(model: Any, folder: Path) -> None:
     photo = torch.zeros(200, 300, 3, dtype=torch.uint8)
     detector_inputs = {"photo": photo, "min_score": torch.tensor(0.0)}
     if isinstance(model, MaskProposer):

@@ -57,7 +57,7 @@ class Candidates:
         self, measure: Callable[[LocalMask, LocalMask], float], threshold: float, limit: int | None, min_score: float
     ) -> list[Object]:
         chosen = np.flatnonzero(self._scores >= min_score)
-        mask = cache(lambda index: self._mask(chosen[index]))
+        mask = cache(lambda index: self._mask(int(chosen[index])))
 
         def overlap(index: int, others: np.ndarray) -> np.ndarray:
             return np.array([measure(mask(index), mask(other)) for other in others.tolist()])

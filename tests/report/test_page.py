@@ -10,10 +10,12 @@ import pytest
 from helpers import read_table
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
+from small_fruit import write_discs
 
 from partcount_d2 import predict_photos
 from partcount_d2.inference.tables import PhotoResult
 from partcount_d2.labels.model import Category, Labels, Object, Photo
+from partcount_d2.labels.reading import read_labels
 from partcount_d2.metrics.summary import Outcome, summarise
 from partcount_d2.report.page import Report, write_report
 from partcount_d2.synthetic.grapes import render_scene
@@ -226,3 +228,18 @@ def test_5000_photos_open_quickly_because_only_a_page_of_them_is_drawn(visit, tm
     first = texts(page, f"{CARDS} .name")
     page.click("#gallery .pager >> text=Next")
     assert texts(page, f"{CARDS} .name") != first
+
+
+def test_outlined_objects_are_counted_by_photo_and_drawn_as_outlines(visit, tmp_path):
+    truth = read_labels(write_discs(tmp_path / "photos", range(2)))
+    found = replace(truth, photos=[truth.photos[0], replace(truth.photos[1], objects=truth.photos[1].objects[:3])])
+    write_report(tmp_path / "page.html", "Discs", found, truth=truth, outlines=True)
+    page = visit(tmp_path / "page.html")
+    expect(page.locator("#totals strong")).to_have_text(["2", "9", "4.5"])
+    expect(page.locator("#groups h2")).to_have_text("Visible disc count per photo")
+    expect(page.locator("#scatter circle")).to_have_count(2)
+    expect(page.locator(f"{CARDS} .count")).to_have_text(["6", "3"])
+    page.locator(CARDS).last.click()
+    expect(page.locator(".stage path.box")).to_have_count(3)
+    expect(page.locator(".stage path.true-box")).to_have_count(6)
+    assert "null" not in page.inner_text("body")

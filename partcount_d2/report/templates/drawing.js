@@ -80,7 +80,9 @@ function addLayerSwitches() {
   }
   for (const place of document.querySelectorAll(".layers")) {
     for (const [name, text] of Object.entries(layers)) {
-      place.append(html("label", {}, html("input", { type: "checkbox", name, checked: true, onchange: toggle }), text));
+      const checked = name !== "numbers"; // they would hide small fruit
+      document.body.classList.toggle(`no-${name}`, !checked);
+      place.append(html("label", {}, html("input", { type: "checkbox", name, checked, onchange: toggle }), text));
     }
   }
 }
