@@ -96,6 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=SYSTEMS, help="one system; can be repeated")
     parser.add_argument("--out", type=Path, default=Path("output/proposals"), help="holds a run folder per system")
+    parser.add_argument("--retime", action="store_true", help="measure the times again, as on a quiet machine")
     parser.add_argument("options", nargs="*", metavar="KEY VALUE", help="config overrides for the runs that train")
     args = parser.parse_args()
     for name in args.only or SYSTEMS:
@@ -103,6 +104,8 @@ def main() -> None:
         if not (run / WEIGHTS).exists() and not (run / FIGURES).exists():
             train(config, run, args.options)
         once(run / FIGURES, score, run, dataset)
+        if args.retime and (run / WEIGHTS).exists():
+            (run / TIME).unlink(missing_ok=True)
         if dataset == FRAMES:
             once(run / TIME, time_frames, run)
     print_table(table(args.out))
