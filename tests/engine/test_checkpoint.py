@@ -48,7 +48,7 @@ def test_the_weight_average_goes_on_after_a_resume(scenes, tmp_path):
 
 @pytest.fixture
 def train_net_here(scenes, tmp_path, capsys):
-    """train_net.py's `main` in this process, which spares the imports. Gives the exit status and all that it printed."""
+    """train_net.py's `main` in this process, which spares the imports. Gives its status and its output."""
     script = runpy.run_path(str(ROOT / "tools/train_net.py"))["main"]
     script.__globals__["default_setup"] = lambda cfg, args: None  # it would leave its log handlers behind
 
