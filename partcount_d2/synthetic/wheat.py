@@ -18,7 +18,7 @@ def render_wheat(seed: int, size: tuple[int, int] = (1280, 854)) -> tuple[np.nda
     """An RGB photo of `size` (width, height), and its spikes with their visible spikelets."""
     rng = np.random.default_rng(seed)
     pitch = size[0] * rng.uniform(0.0075, 0.0105)  # from one spikelet to the next, which is on the other side
-    colour, awns = _GREEN + rng.random() * (_RIPE - _GREEN), rng.choice([0.8, 4, 7])
+    colour, awns = _GREEN + rng.random() * (_RIPE - _GREEN), float(rng.choice([0.8, 4, 7]))
     canvas = Canvas(_far_crop(rng, size, pitch, colour))
     wind, spikes = rng.normal(0, 0.2), int(rng.integers(8, 15))
     centre, tilt = np.zeros(2), 0.0
