@@ -82,8 +82,8 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.INPUT.ROTATION = 0.0
     # Strength of the random changes of light, colour and sharpness; 0.0 turns them off.
     cfg.INPUT.COLOUR_JITTER = 1.0
-    # The largest random turn of the hue, in degrees.
-    cfg.INPUT.HUE = 0.0
+    # The share of the windows that are turned grey, so that the model also counts in grey photos.
+    cfg.INPUT.GREY = 0.0
     # The share of the detector's windows that are blended with another, and show the objects of both.
     cfg.INPUT.MIXUP = 0.0
 

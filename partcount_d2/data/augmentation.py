@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from detectron2.data import transforms as T
 
+_LUMA = np.array([0.299, 0.587, 0.114])
+
 
 class AffineTransform(T.Transform):
     """Maps x, y by a (2, 3) matrix into an image of `size` (height, width)."""
@@ -66,11 +68,11 @@ class RandomView(T.Augmentation):
 
 
 class RandomLight(T.Augmentation):
-    """Change exposure, contrast, white balance, saturation, hue and now and then sharpness."""
+    """Change exposure, contrast, white balance, saturation and now and then sharpness."""
 
-    def __init__(self, strength: float, hue: float = 0.0) -> None:
+    def __init__(self, strength: float, grey_share: float = 0.0) -> None:
         super().__init__()
-        self.strength, self.hue = strength, hue
+        self.strength, self.grey_share = strength, grey_share
 
     def get_transform(self, image: np.ndarray) -> T.Transform:
         def factor(spread: float, count: int = 1) -> np.ndarray:
@@ -78,8 +80,8 @@ class RandomLight(T.Augmentation):
 
         grey = np.full((3, 3), 1 / 3)
         mix = (grey + factor(0.5) * (np.eye(3) - grey)) * factor(0.12, 3) * factor(0.4) * 0.93**self.strength
-        around_grey = np.full(3, np.radians(np.random.uniform(-self.hue, self.hue)) / np.sqrt(3))
-        mix = cv2.Rodrigues(around_grey)[0] @ mix
+        if np.random.rand() < self.grey_share:
+            mix = np.tile(_LUMA @ mix, (3, 1))
         curve = (255 * np.linspace(0, 1, 256) ** factor(0.35)).round().astype(np.uint8)
         blur = np.random.uniform(0.5, 1.5) * self.strength if np.random.rand() < 0.15 else 0
 

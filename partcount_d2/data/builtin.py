@@ -8,8 +8,10 @@ from tempfile import TemporaryDirectory
 
 from detectron2.data import MetadataCatalog
 
+from ..inference.inputs import find_photos
 from ..labels.coco import read_coco
-from ..labels.model import Category, Labels
+from ..labels.model import Category, Labels, Photo
+from ..photos import photo_size
 from ..synthetic.bananas import BANANAS, render_bananas
 from ..synthetic.grapes import GRAPES, render_scene
 from ..synthetic.plain import render_plain
@@ -77,6 +79,11 @@ def _without_grapes(name: str) -> Labels:
     return Labels([GRAPES], [replace(photo, objects=[]) for photo in dataset_labels(name).photos])
 
 
+def _photos_without_grapes(folder: Path) -> Labels:
+    paths = find_photos([folder]).values()
+    return Labels([GRAPES], [Photo(path, *photo_size(path), id=number) for number, path in enumerate(paths)])
+
+
 def _register_all() -> None:
     for kind in ("clusters", "countable"):
         for split in ("train", "val", "test"):
@@ -90,6 +97,8 @@ def _register_all() -> None:
     for kind in ("", "_frames"):
         register_labels(f"add256_no_grapes{kind}_train", cache(partial(_without_grapes, f"add256{kind}_train")))
         MetadataCatalog.get(f"add256_no_grapes{kind}_train").set(**_ADD256)
+    register_labels("minneapple_no_grapes_train", partial(_photos_without_grapes, _ROOT / "minneapple" / "images"))
+    MetadataCatalog.get("minneapple_no_grapes_train").set(**_MINNEAPPLE)
 
 
 _register_all()

@@ -54,8 +54,8 @@ class PartCountMapper:
         augmentations = [RandomView(cfg.INPUT.WINDOW, cfg.INPUT.ZOOM, cfg.INPUT.ROTATION, flip, scale)]
         if cfg.INPUT.RANDOM_FLIP == "vertical":
             augmentations.append(T.RandomFlip(horizontal=False, vertical=True))
-        if cfg.INPUT.COLOUR_JITTER:
-            augmentations.append(RandomLight(cfg.INPUT.COLOUR_JITTER, cfg.INPUT.HUE))
+        if cfg.INPUT.COLOUR_JITTER or cfg.INPUT.GREY:
+            augmentations.append(RandomLight(cfg.INPUT.COLOUR_JITTER, cfg.INPUT.GREY))
         return arguments | {"augmentations": augmentations, "cache_mb": cfg.DATALOADER.CACHE_MB}
 
     def __call__(self, record: dict[str, Any]) -> dict[str, Any]:

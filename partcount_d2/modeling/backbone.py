@@ -37,9 +37,9 @@ def build_imagenet_resnet_fpn_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> 
         if cfg.MODEL.RESNETS.STRIDE_IN_1X1:
             raise InputError("timm's ResNet weights need MODEL.RESNETS.STRIDE_IN_1X1: False")
         _require_timm()
-        import timm
+        from .timm_backbone import create_model
 
-        source = timm.create_model(cfg.MODEL.TIMM.NAME, pretrained=True, num_classes=0)
+        source = create_model(cfg.MODEL.TIMM.NAME, pretrained=True, num_classes=0)
         _check_normalisation(cfg, source.pretrained_cfg)
         weights = {_resnet_key(key): value for key, value in source.state_dict().items()}
         backbone.bottom_up.load_state_dict({key: weights[key] for key in backbone.bottom_up.state_dict()})

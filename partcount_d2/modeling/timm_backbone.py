@@ -15,6 +15,16 @@ from ..errors import InputError
 logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
 
 
+def create_model(name: str, pretrained: bool, **timm_args: Any) -> Any:
+    try:
+        return timm.create_model(name, pretrained, **timm_args)
+    except OSError as error:
+        raise InputError(
+            f"The ImageNet weights of {name} must be downloaded once, from Hugging Face, and that failed. "
+            f"Connect to the internet, or start from a trained model. The cause: {error}"
+        ) from error
+
+
 class TimmBackbone(Backbone):
     """A timm model's features, under the names of Detectron2's ResNet: "res3" has stride 8, and so on."""
 
@@ -34,7 +44,7 @@ class TimmBackbone(Backbone):
             for wanted in self._out_feature_strides.values()
         ]
         indices = sorted(set(chosen))
-        net: Any = timm.create_model(name, pretrained, features_only=True, out_indices=indices, **timm_args)
+        net: Any = create_model(name, pretrained, features_only=True, out_indices=indices, **timm_args)
         if type(net).__name__ in ("EfficientNetFeatures", "MobileNetV3Features"):
             # These two would also run the stages whose output nobody reads.
             del net.blocks[net.feature_info.get("stage")[-1] :]

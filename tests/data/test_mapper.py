@@ -5,9 +5,10 @@ from detectron2.data import transforms as T
 from detectron2.structures import BoxMode
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from partcount_d2 import PartCountMapper
-from partcount_d2.data.augmentation import RandomView
+from partcount_d2.data.augmentation import RandomLight, RandomView
 
 DOTS = [[60.5, 50.5], [90.5, 75.5], [70.5, 100.5]]
 
@@ -57,3 +58,9 @@ def test_evaluation_keeps_the_resolution_and_the_true_boxes(record):
     mapped = PartCountMapper(False)(record)
     assert mapped["image"].shape == (3, 160, 240)
     assert mapped["instances"].gt_boxes.tensor.tolist() == [[40, 30, 110, 120], [150, 30, 200, 120]]
+
+
+def test_a_grey_window_is_the_photos_luma():
+    pixels = np.random.default_rng(0).integers(0, 256, (9, 9, 3), dtype=np.uint8)
+    grey = RandomLight(0, grey_share=1).get_transform(pixels).apply_image(pixels)
+    assert np.abs(grey.astype(int) - np.asarray(Image.fromarray(pixels).convert("L"))[..., None]).max() <= 1

@@ -5,7 +5,7 @@ from detectron2.modeling import build_backbone
 from helpers import load_config
 
 from partcount_d2 import InputError
-from partcount_d2.modeling.timm_backbone import TimmBackbone
+from partcount_d2.modeling.timm_backbone import TimmBackbone, create_model
 
 FEATURES = ["res2", "res3", "res4"]
 
@@ -49,3 +49,12 @@ def test_detectron2s_resnet_computes_what_timms_does(monkeypatch):
     assert torch.allclose(resnet(images)["res5"], source.forward_features(images), rtol=1e-3, atol=1e-2)
     with pytest.raises(InputError, match="FORMAT: RGB"):
         build_backbone(load_config("paper_dr", {"INPUT.FORMAT": "BGR"}))
+
+
+def test_weights_that_cannot_be_downloaded_say_so(monkeypatch):
+    def offline(*args, **kwargs):
+        raise OSError("no route")
+
+    monkeypatch.setattr(timm, "create_model", offline)
+    with pytest.raises(InputError, match="resnet18 must be downloaded once"):
+        create_model("resnet18", pretrained=True)

@@ -70,6 +70,7 @@ _CHANGES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "mirrored": lambda pixels: np.ascontiguousarray(pixels[:, ::-1]),
     "half as bright": lambda pixels: pixels // 2,
     "JPEG quality 40": _recompressed,
+    "grey": lambda pixels: np.asarray(Image.fromarray(pixels).convert("L").convert("RGB")),
     "0.5 times the size": lambda pixels: rescale(pixels, 0.5),
     "3 times the size": lambda pixels: rescale(pixels, 3),
 }
@@ -99,7 +100,7 @@ def _undone(obj: Object, photo: Photo, pixels: np.ndarray, mirrored: bool) -> Ob
 
 def no_grape_rows(predictor: Predictor, data: Path) -> list[list[str]]:
     sets = {
-        "MinneApple": [p for p in find_photos([data / "minneapple"]).values() if "mask" not in p.parent.name],
+        "MinneApple, other rows": list(find_photos([data / "minneapple" / "unlabelled"]).values()),
         "ADD 256, test": [photo.path for photo in read_coco(data / "add256" / "apples_test.json").photos],
         "wheat spike": list(find_photos([data / "wheat_spike"]).values()),
     }
