@@ -45,10 +45,12 @@ def derive_config(labels: Labels, start: Path | None = None) -> CfgNode:
     else:  # no photo would show the detector background, so it stays as it is
         cfg.MODEL.PARTCOUNT.TRAIN = "counter"
     cfg.INPUT.WINDOW = _window(cfg, labels.photos)
-    if _are_thin_and_tilted(dotted):
-        cfg.INPUT.ROTATION = 0.0  # the box of a turned diagonal does not follow from its box before
     cfg.MODEL.COUNTER.CROP_SIZE = _crop_size(objects, cfg.MODEL.COUNTER.MARGIN)
     _set_schedule(cfg, len(labels.photos))
+    if _are_thin_and_tilted(dotted):
+        cfg.INPUT.ROTATION = 0.0  # the box of a turned diagonal does not follow from its box before
+        # A box on a piece of a spike must score below the whole, so no anchor is left without a target.
+        cfg.MODEL.RETINANET.QUALITY_SCORES, cfg.MODEL.RETINANET.IOU_THRESHOLDS = True, [0.4, 0.4]
     return cfg
 
 
