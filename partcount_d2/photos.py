@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from .errors import InputError
 from .labels.model import Labels, Photo
 
-PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp"}
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".hif", ".bmp"}
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 MAX_PIXELS, MAX_SIDE = 500_000_000, 200_000
 _STRIP_PIXELS = 200_000
@@ -24,14 +24,22 @@ if Image.MAX_IMAGE_PIXELS is not None:
 
 def read_photo(path: str | PathLike[str]) -> np.ndarray:
     with _opened(path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        return _pixels(image)
+        return _pixels(_upright(image))
 
 
 def photo_size(path: str | PathLike[str]) -> tuple[int, int]:
-    """Width and height as they are stored, before any EXIF rotation. Only the header is read."""
+    """Width and height as a viewer shows the photo. Only the header is read."""
     with _opened(path) as image:
-        return image.size
+        # PNG's own getexif would decode the pixels, to look behind them. A TIFF's size is turned already.
+        turned = image.format != "TIFF" and Image.Image.getexif(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if turned else image.size
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    image.getexif()
+    image.info.pop("exif", None)  # or Pillow writes the tags anew, and fails on any that a camera gave a wrong type
+    ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
 @contextmanager
@@ -93,7 +101,7 @@ def require_photos(labels: Labels, source: str | Path) -> None:
 
 
 def from_pillow(image: Image.Image) -> np.ndarray:
-    return _pixels(ImageOps.exif_transpose(image))
+    return _pixels(_upright(image.copy()))
 
 
 def from_array(array: np.ndarray, channel_order: str | None) -> np.ndarray:

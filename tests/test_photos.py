@@ -1,3 +1,4 @@
+import struct
 from functools import cache
 from io import BytesIO
 
@@ -10,7 +11,7 @@ from pillow_heif import register_heif_opener
 
 from partcount_d2 import InputError
 from partcount_d2.labels.model import Photo
-from partcount_d2.photos import from_array, from_pillow, read_labelled_photo, read_photo, rescale
+from partcount_d2.photos import from_array, from_pillow, photo_size, read_labelled_photo, read_photo, rescale
 
 register_heif_opener()
 
@@ -119,3 +120,18 @@ def test_rescale_gives_the_size_and_keeps_the_level(height, width, factor):
     small = rescale(np.full((height, width, 3), 77, np.uint8), factor)
     assert small.shape == (max(1, round(height * factor)), max(1, round(width * factor)), 3)
     assert np.abs(small.astype(int) - 77).max() <= 1
+
+
+def test_a_photo_is_turned_though_another_tag_has_a_wrong_type(tmp_path):
+    tags = [(0x0112, 3, 1, b"\6"), (0x011A, 2, 3, b"72")]  # the orientation, and a resolution as text
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + b"".join(struct.pack("<HHI4s", *t) for t in tags) + bytes(4)
+    Image.fromarray(PIXELS).save(tmp_path / "a.jpg", exif=exif)
+    assert read_photo(tmp_path / "a.jpg").shape == from_pillow(Image.open(tmp_path / "a.jpg")).shape == (30, 20, 3)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic"])
+def test_the_size_in_the_header_is_that_of_the_turned_photo(tmp_path, suffix):
+    exif, path = Image.Exif(), tmp_path / f"a.{suffix}"
+    exif[0x0112] = 6
+    Image.fromarray(PIXELS).save(path, exif=exif.tobytes())
+    assert photo_size(path) == read_photo(path).shape[1::-1] == (20, 30)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from markdown_table import markdown_table
 from plot_means.biases import frame_rows, occlusion_rows
 from plot_means.rendered import calibration_rows
 from plot_means.simulated import coverage_rows, simulated_rows
@@ -26,7 +27,7 @@ def compare(
 ) -> None:
     page = write.read_text("utf-8") if write else ""
     for name, rows in _tables(Predictor(model), Path(os.getenv("DETECTRON2_DATASETS", "datasets")) / "wgisd"):
-        table = "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
+        table = markdown_table(rows)
         print(f"{name}\n\n{table}", flush=True)
         page = re.sub(rf"(<!-- {name} -->\n\n)(\|.*\n)*", rf"\g<1>{table}", page)
     if write:

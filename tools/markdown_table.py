@@ -1,8 +1,10 @@
 """How the measuring tools print their results."""
 
 
-def print_table(rows: list[list[str]]) -> None:
+def markdown_table(rows: list[list[str]]) -> str:
     """The first row is the header."""
-    for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]:
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
+    return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
+
+
+def print_table(rows: list[list[str]]) -> None:
+    print(markdown_table(rows), flush=True)

@@ -23,6 +23,7 @@ _NEEDS_DASK = '--scheduler needs Dask. In a clone of partcount, run `pip install
 _REMEDIES = dict.fromkeys(("torch", "torchvision", "detectron2", "fvcore"), _NEEDS_DETECTRON2) | {
     "distributed": _NEEDS_DASK
 }
+_INTERRUPTED = 130  # Typer's exit status after Ctrl-C
 
 app = typer.Typer(
     help="Find the objects in field photos and count the parts of each.",
@@ -38,10 +39,16 @@ def main(arguments: list[str] | None = None) -> None:
     """Exit status: 0 done; 1 done, but some photos failed; 2 nothing done."""
     try:
         app(arguments, prog_name="partcount")
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            print("Stopped. Earlier files are whole.", file=sys.stderr)
+        raise
     except InputError as error:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        message = "The memory is full. Close other programs, or split the input."
     except ModuleNotFoundError as error:
         if error.name not in _REMEDIES:
             raise

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from .summarize import ObjectsCsv, note
+from .common import ObjectsCsv, note
 
 
 def calibrate(
@@ -22,7 +22,7 @@ def calibrate(
     if out.is_dir() or out.suffix.lower() == ".svg":
         raise InputError(f"--out names a JSON file, such as calibration.json, not {out}")
     plot = out.with_suffix(".svg")
-    views = read_hand_counts(hand_counts, read_objects(objects_csv), note)
+    views = read_hand_counts(hand_counts, read_objects(objects_csv, note, numbered=True), note)
     calibration = fit_calibration(views, hand_counts, note)
     text = f"{calibration.model_dump_json(indent=2)}\n"
     write_results(out.parent, {out.name: text.encode(), plot.name: fit_svg(calibration, views)})

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from ..labels.options import LabelOptions
 from .common import Dots, Exhaustive, Images, LabelsPath, Objects, Parts, progress_bar
 
 _PLACES_SHOWN = 5
@@ -21,11 +22,11 @@ def check(
     exhaustive: Exhaustive = True,
 ) -> None:
     """Show how labels are understood and what is doubtful in them, and draw them."""
-    from ..inference.output_folder import OVERLAYS
     from ..labels.checking import check_photos
     from ..labels.description import describe_doubts, describe_labels
     from ..labels.doubts import DOUBTS_FILE, Doubt
-    from ..labels.reading import LabelOptions, read_labels_quietly
+    from ..labels.reading import read_labels_quietly
+    from ..own_files import OVERLAYS
 
     read = read_labels_quietly(labels, LabelOptions(images, dots, objects, parts, exhaustive))
     most_places = _PLACES_SHOWN if draw else None

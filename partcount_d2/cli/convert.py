@@ -1,3 +1,4 @@
+import shlex
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated
@@ -5,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..labels.options import LabelOptions
 from .common import Dots, Exhaustive, Images, LabelsPath, Objects, Parts
 
 
@@ -30,7 +32,7 @@ def convert(
     from ..labels import writing
     from ..labels.description import describe_labels
     from ..labels.doubts import Doubt
-    from ..labels.reading import LabelOptions, read_labels
+    from ..labels.reading import read_labels
 
     to = to or (Format.cvat if out.suffix.lower() == ".xml" else Format.coco)
     if to != Format.labelme:
@@ -43,9 +45,8 @@ def convert(
             f"{labels}: gives no size for {unsized[0]}, which is missing or unreadable. "
             "Name the folder of the photos with --images."
         )
-    {Format.coco: writing.write_coco, Format.labelme: writing.write_labelme, Format.cvat: writing.write_cvat}[to](
-        read, out
-    )
+    writers = {Format.coco: writing.write_coco, Format.labelme: writing.write_labelme, Format.cvat: writing.write_cvat}
+    writers[to](read, out)
 
     typer.echo(f"{describe_labels(read)}\nWrote {out}")
     photos = writing.photo_folder(read)
@@ -55,8 +56,9 @@ def convert(
         )
         typer.echo(f'as its "Raw" labels. Then upload {out.name} to it as "CVAT 1.1".')
     elif to == Format.labelme:
-        typer.echo(f'Correct them with: labelme "{photos}"' + ("" if out.resolve() == photos else f' --output "{out}"'))
-        if out.resolve() != photos and any(photo.path.parent.resolve() != photos for photo in read.photos):
+        apart = [] if out.resolve() == photos else ["--output", str(out)]
+        typer.echo(f"Correct them with: {shlex.join(['labelme', str(photos), *apart])}")
+        if apart and any(photo.path.parent.resolve() != photos for photo in read.photos):
             typer.echo("If an older LabelMe shows no labels, add one sub-folder's name to both paths.")
     if missing := read.doubts.total(Doubt.MISSING_PHOTO):
         typer.echo(f"{missing} of the photos are missing. Name their folder with --images.", err=True)

@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from ..inference.model_folder import DEFAULT_MODEL
-from .common import Device, Dots, Exhaustive, Images, LabelsPath, MinScore, Model, Objects, Parts, progress_bar
-from .predict import Tile
+from ..labels.options import LabelOptions
+from .common import Device, Dots, Exhaustive, Images, LabelsPath, MinScore, Model, Objects, Parts, Tile, progress_bar
 
 
 def evaluate(
@@ -25,7 +25,7 @@ def evaluate(
 
     from ..inference.predictor import Predictor
     from ..inference.scoring import figures_of, predict_labelled
-    from ..labels.reading import LabelOptions, read_labels
+    from ..labels.reading import read_labels
     from ..report.figures import describe
 
     truth = read_labels(labels, LabelOptions(images, dots, objects, parts, exhaustive))

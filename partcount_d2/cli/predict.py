@@ -8,13 +8,8 @@ import typer
 
 from ..errors import InputError
 from ..inference.model_folder import DEFAULT_MODEL
-from ..labels.options import NO_OPTIONS, LabelOptions
-from .common import Device, Dots, Exhaustive, Images, MinScore, Model, Objects, Parts, progress_bar
-
-Tile = Annotated[
-    int | None,
-    typer.Option(metavar="PIXELS", help="Find objects in tiles of this side, for wide scenes of small objects."),
-]
+from ..labels.options import LabelOptions
+from .common import Device, Dots, Exhaustive, Images, MinScore, Model, Objects, Parts, Tile, progress_bar
 
 
 def predict(
@@ -42,8 +37,7 @@ def predict(
     atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", module="PIL")  # they name no photo, and a photo that fails gets its own message
     label_options = LabelOptions(images, dots, objects, parts, exhaustive)
-    if boxes is None and label_options != NO_OPTIONS:
-        raise InputError("--images, --dots, --object, --part and --not-exhaustive describe labels: add --boxes LABELS")
+    label_options.require_labels(boxes, "--boxes LABELS")
     if boxes is not None and (min_score, tile) != (None, None):
         raise InputError("--min-score and --tile are for the detector, which --boxes skips: leave them out")
     results = count_photos(
@@ -72,8 +66,8 @@ def predict(
                 has_parts = has_parts or any(obj.count is not None for obj in result.photo.objects)
     except KeyboardInterrupt:
         results.close()
-        typer.echo("Stopped. Earlier results are whole, and the same command goes on from here.", err=True)
-        raise typer.Exit(130) from None
+        typer.echo("The photos counted so far are kept, and the same command goes on from here.", err=True)
+        raise
     except OSError as error:
         cause = f"{error.filename or out}: {error.strerror or error}"
         raise InputError(f"{cause}. Earlier results are whole. Mend that, and the same command goes on.") from error

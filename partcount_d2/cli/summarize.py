@@ -5,16 +5,11 @@ import typer
 
 from ..errors import InputError
 from ..field.settings import Method, Settings
-from .common import Dots, Exhaustive, Images, Objects, Parts
-
-ObjectsCsv = Annotated[Path, typer.Argument(help="The objects.csv that `partcount predict` wrote.")]
+from ..labels.options import LabelOptions
+from .common import Dots, Exhaustive, Images, Objects, ObjectsCsv, Parts, note
 
 # Such rows come from `predict --min-score`, and most of them are false.
 _WEAK_SCORE = 0.2
-
-
-def note(text: str) -> None:
-    typer.echo(f"note: {text}", err=True)
 
 
 def summarize(
@@ -45,11 +40,13 @@ def summarize(
     from ..field.result_files import write_results
 
     settings = Settings.given(method, beta, min_score)
+    options = LabelOptions(images, dots, objects, parts, exhaustive)
+    options.require_labels(tune, "--tune LABELS")
     if out.is_dir() or out.suffix.lower() in (".xls", ".xlsx"):
         raise InputError(f"--out names a CSV file, such as groups.csv, not {out}")
     if beta is not None and not method.uses_scores:
         note(f"--beta has no effect on --method {method}, only on the confidence methods.")
-    table = read_objects(objects_csv)
+    table = read_objects(objects_csv, note)
     threshold = model_threshold(objects_csv) if min_score is None else None
     if threshold is not None:
         settings = Settings.given(method, beta, threshold)
@@ -57,9 +54,7 @@ def summarize(
     if tune:
         from ..field import tuning
         from ..field.labelled_plots import read_labelled_plots
-        from ..labels.options import LabelOptions
 
-        options = LabelOptions(images, dots, objects, parts, exhaustive)
         labelled = read_labelled_plots(tune, options, table, plots.counted, note)
         untuned, settings = settings, tuning.tune(labelled, method, beta, min_score)
         typer.echo(tuning.describe_tuning(labelled, untuned, settings))

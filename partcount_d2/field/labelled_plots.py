@@ -4,9 +4,11 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..inference.tables import at_edge
+from ..labels.classes import match_classes
 from ..labels.model import Labels
+from ..labels.options import LabelOptions
 from ..labels.photo_names import PhotoNames
-from ..labels.reading import LabelOptions, read_labels
+from ..labels.reading import read_labels
 from .notes import Note, note_all
 from .objects_table import ObjectsTable
 from .plot_means import CountedObject
@@ -44,12 +46,13 @@ def _true_counts(
             raise InputError(f"{source}: {photo.path.name} was not found, so its frame is unknown. Give --images.")
     missing = [photo.path.name for photo, name in zip(counted, names, strict=True) if name is None]
     note_all(note, f"These labelled photos are not in {table.path}, and are left out of the tuning", missing)
-    classes = _table_classes(labels, {obj.category for obj in table.objects.values()})
+    known = list({obj.category for obj in table.objects.values()})
+    classes = {index: known[found] for index, found in match_classes(labels, known).items() if found is not None}
     return [
         CountedObject(name, classes[obj.category], obj.count, at_edge=at_edge(obj, photo))
         for photo, name in zip(counted, names, strict=True)
         for obj in photo.objects
-        if name is not None and obj.count is not None
+        if name is not None and obj.count is not None and obj.category in classes
     ]
 
 
@@ -66,12 +69,3 @@ def _table_names(paths: list[Path], photos: list[str], source: Path) -> list[str
                 "Run `partcount predict` on the folder that holds both."
             )
     return names
-
-
-def _table_classes(labels: Labels, classes: set[str]) -> dict[int, str]:
-    """Classes go by name, except that one class in the labels is the one class of the table."""
-    used = {obj.category: labels.categories[obj.category].name for photo in labels.photos for obj in photo.objects}
-    if len(used) == len(classes) == 1:
-        return dict(zip(used, classes, strict=True))
-    known = {name.casefold(): name for name in classes}
-    return {index: known.get(name.strip().casefold(), name) for index, name in used.items()}

@@ -1,5 +1,7 @@
 """Reads objects.csv back, after whatever a user did to it in a spreadsheet."""
 
+import math
+import posixpath
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +11,16 @@ import pandas as pd
 from ..errors import InputError
 from ..user_tables import read_table
 from .columns import object_numbers, one_spelling, require, require_counts
+from .notes import Note
 from .plot_means import CountedObject
 
-_COLUMNS = ("photo", "group", "object", "class", "score", "at_edge", "count")
+_COLUMNS = ("group", "object", "class", "score", "at_edge", "actual")  # beside photo and count
+_ASSUMED = {
+    "group": "each photo's sub-folder is its group",
+    "class": "all objects are of one class",
+    "score": "all detections count as certain",
+    "at_edge": "objects that the frame cuts stay in",
+}
 _INFO_BYTES = 4096
 _AT_EDGE = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 
@@ -34,8 +43,9 @@ def model_threshold(objects_csv: Path) -> float | None:
     return threshold if float(info.get(b"min_score", 1)) < threshold <= 1 else None
 
 
-def read_objects(path: Path) -> ObjectsTable:
-    table = read_table(path, _COLUMNS, ["actual"], numbers=["object", "score", "count", "actual"])
+def read_objects(path: Path, note: Note, numbered: bool = False) -> ObjectsTable:
+    """`numbered` is for a caller that looks objects up by their numbers."""
+    table = _read_columns(path, note, ["photo", "count", *(["object", "class"] if numbered else [])])
     table["group"], table["class"] = one_spelling(table["group"]), one_spelling(table["class"], any_case=True)
     require(path, table["photo"], table["photo"] != "", "a photo's name")
     numbers = object_numbers(path, table["object"])
@@ -43,14 +53,14 @@ def read_objects(path: Path) -> ObjectsTable:
     _require_all_or_none(path, table["count"], table["class"])
     at_edge = table["at_edge"].str.casefold().str.replace(r"[.,]0+$", "", regex=True).map(_AT_EDGE)
     require(path, table["at_edge"], at_edge.notna(), "0 or 1")
-    actual = table.get("actual", pd.Series(index=table.index, name="actual", dtype=float))
-    _require_all_or_none(path, actual, table["class"])
+    _require_all_or_none(path, table["actual"], table["class"])
 
     # Tables of separate runs, once joined, can have an IMG_1.jpg in each plot.
     shared = table.groupby("photo")["group"].transform("nunique") > 1
     photos = table["photo"].mask(shared, table["group"] + "/" + table["photo"])
     objects: dict[tuple[str, int], CountedObject] = {}
-    columns = (photos, numbers, table["class"], _or_none(table["count"]), table["score"], at_edge, _or_none(actual))
+    counts, actual = _or_none(table["count"]), _or_none(table["actual"])
+    columns = (photos, numbers, table["class"], counts, table["score"], at_edge, actual)
     for line, photo, number, category, count, score, cut, total in zip(
         table.index, *(column.tolist() for column in columns), strict=True
     ):
@@ -61,6 +71,18 @@ def read_objects(path: Path) -> ObjectsTable:
             )
         objects[photo, number] = CountedObject(photo, category, count, score, cut, total)
     return ObjectsTable(path, objects, dict(zip(photos.tolist(), table["group"].tolist(), strict=True)))
+
+
+def _read_columns(path: Path, note: Note, required: list[str]) -> pd.DataFrame:
+    """All that a run writes, also for a table that was written by hand."""
+    optional = [name for name in _COLUMNS if name not in required]
+    table = read_table(path, required, optional, numbers=["object", "score", "count", "actual"])
+    for name, assumption in _ASSUMED.items():
+        if name not in table:
+            note(f"{path} has no column {name}, so {assumption}.")
+    defaults = {"object": range(len(table)), "class": "", "score": 1.0, "at_edge": "", "actual": math.nan}
+    defaults["group"] = table["photo"].str.replace("\\", "/").map(posixpath.dirname).astype(str)
+    return table.assign(**{name: defaults[name] for name in optional if name not in table})
 
 
 def _require_all_or_none(path: Path, counts: pd.Series, classes: pd.Series) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import InputError
-from ..inference.output_folder import OutputFolder
+from ..output_folder import OutputFolder
 
 # Two results of one kind start alike for this many bytes: a header row, or a first key.
 _SAME_START = 24

@@ -13,11 +13,12 @@ from typing import Any
 from ..errors import InputError
 from ..labels.model import Photo
 from ..labels.options import NO_OPTIONS, LabelOptions
+from ..output_folder import OutputFolder
+from ..own_files import OVERLAYS, overlay_name, pictures_folder
 from ..safe_files import locked
 from .inputs import find_photos, root_of
 from .model_folder import DEFAULT_MODEL
-from .output_folder import OVERLAYS, OutputFolder, pictures_folder
-from .photo_task import PAGE, Done, Task, overlay_name
+from .photo_task import PAGE, Done, Task
 from .predictor import Predictor
 from .saved_counts import SavedCounts, saved_of
 from .tables import TABLES, PhotoResult, Tables
@@ -77,7 +78,7 @@ def count_photos(
         if report:
             from ..report.page import Report
 
-            page = Report(PAGE, categories, threshold, predictor.outlines)
+            page = Report(PAGE, categories, threshold if boxes is None else 0, predictor.outlines)
         stack.enter_context(locked(out))
         folder = OutputFolder(out, [*TABLES, *([*page.file_names(photos), *map(overlay_name, photos)] if page else [])])
         saved = SavedCounts(out, f"{predictor.identity} {device} {boxes is None}")

@@ -2,29 +2,25 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
 
 from ..errors import InputError
+from ..own_files import TRAINING_MARK, own_picture_test
 from ..photos import PHOTO_SUFFIXES
-from .output_folder import REPORT_PICTURE, holds_overlays, written_in
 
 
 def find_photos(inputs: Iterable[str | PathLike[str]]) -> dict[str, Path]:
     """Each photo by its name: its path under the deepest folder that holds all the inputs."""
     paths = [Path(os.path.abspath(given)) for given in inputs]
-    outputs_in = cache(written_in)
-
-    def is_output(path: Path) -> bool:
-        return path.name.endswith(REPORT_PICTURE) or any(path in outputs_in(folder) for folder in path.parents)
-
-    photos = set()
+    photos, is_ours = set(), own_picture_test()
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        photos |= set(filterfalse(is_output, _walk(path, frozenset()) if path.is_dir() else [path]))
+        # A shell's * names Windows' own files too.
+        if path.name.lower() not in ("thumbs.db", "desktop.ini"):
+            photos |= set(filterfalse(is_ours, _walk(path, frozenset()) if path.is_dir() else [path]))
     if not photos:
         raise InputError(
             f"No photos ({', '.join(sorted(PHOTO_SUFFIXES))}), other than partcount's own pictures, "
@@ -48,13 +44,13 @@ def name_photos(photos: list[Path]) -> list[str]:
 
 
 def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
-    if folder.resolve() in above:  # a link back to a folder that holds it
+    """`above` has the folders that hold this one, to which a link may lead back."""
+    if folder.resolve() in above or (folder / TRAINING_MARK).exists():
         return
     for path in folder.iterdir():
         if path.name.startswith("."):
             continue
-        if not path.is_dir():
-            if path.suffix.lower() in PHOTO_SUFFIXES:
-                yield path
-        elif not holds_overlays(path):
+        if path.is_dir():
             yield from _walk(path, above | {folder.resolve()})
+        elif path.suffix.lower() in PHOTO_SUFFIXES:
+            yield path

@@ -12,8 +12,8 @@ from msgspec import Meta
 
 from ..errors import InputError
 from ..labels.model import Category
+from ..safe_files import checksum_of
 from .outline_settings import OutlineSettings
-from .output_folder import checksum_of
 
 INFO = "model.json"
 CONFIG = "config.yaml"
@@ -98,6 +98,8 @@ def find_model(model: str | PathLike[str]) -> Path:
     """The folder of a shipped model's name, or of a path. "./grapes" is a path."""
     shipped = shipped_models()
     folder = _SHIPPED / model if model in shipped else Path(model)
+    if Path(model, INFO).is_file() and not folder.samefile(model):
+        raise InputError(f"{model} is both a model folder here and a shipped model. Name ./{model} or {folder}")
     if not (folder / INFO).is_file():
         raise InputError(
             f"{model}: not a folder with a {INFO}, nor a shipped model ({', '.join(shipped)}). "

@@ -1,6 +1,5 @@
 """The work on one photo. It writes nothing, and is the same in a thread here and on a worker elsewhere."""
 
-import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -10,8 +9,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..labels.model import Photo
-from ..photos import PHOTO_SUFFIXES, photo_size, read_photo, require_labelled_size
-from .output_folder import OVERLAYS
+from ..own_files import overlay_name
+from ..photos import photo_size, read_photo, require_labelled_size
 from .predictor import Predictor
 from .tables import PhotoResult
 
@@ -71,12 +70,6 @@ def run_task(predictor: Predictor, task: Task, pixels: np.ndarray | None = None)
     except MemoryError:
         cause = "too large for the memory that is free"
     return Done(PhotoResult(task.name, Photo(path, 0, 0, group=task.photo.group), f"{task.name}: {cause}"))
-
-
-def overlay_name(photo: str) -> str:
-    """a.jpg keeps its name and a.png becomes a.png.jpg, so a photo that is named a.png.jpg must not keep its name."""
-    stem = photo.removesuffix(".jpg")
-    return f"{OVERLAYS}/{photo if posixpath.splitext(stem)[1].lower() in PHOTO_SUFFIXES else stem}.jpg"
 
 
 def _count_and_draw(predictor: Predictor, task: Task, pixels: np.ndarray) -> Done:

@@ -121,6 +121,6 @@ class Predictor:
 def _code_checksum() -> str:
     """An install from git changes the code, but not the version."""
     package = Path(__file__).parents[1]
-    files = [package / "photos.py", *(package / "labels" / f"{name}.py" for name in ("model", "masks", "outlines"))]
-    files += sorted([*package.glob("inference/*.py"), *package.glob("report/*.py")])
+    patterns = ("photos", "own_files", "labels/model", "labels/masks", "labels/outlines", "inference/*", "report/*")
+    files = [file for pattern in patterns for file in sorted(package.glob(f"{pattern}.py"))]
     return sha256(b"".join(file.read_bytes().replace(b"\r", b"") for file in files)).hexdigest()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..labels.markup import label_key
+from ..labels.classes import match_classes
 from ..labels.masks import require_masks
 from ..labels.model import Category, Labels, Photo
 from ..metrics.mask_recall import MaskOutcome, summarise_masks
@@ -40,16 +40,11 @@ def figures_of(outcomes: list[Outcome], info: ModelInfo) -> Figures:
 
 
 def in_model_classes(labels: Labels, categories: list[Category], source: Path) -> list[Photo]:
-    """Classes go by name, except that one class in the labels is the one class of the model."""
-    known = {label_key(category.name): index for index, category in enumerate(categories)}
-    used = {obj.category for photo in labels.photos for obj in photo.objects}
-    indices = {}
-    for index in used:
-        name = labels.categories[index].name
-        found = 0 if len(used) == len(categories) == 1 else known.get(label_key(name))
+    names, indices = [category.name for category in categories], {}
+    for index, found in match_classes(labels, names).items():
         if found is None:
             raise InputError(
-                f"{source}: the model has no class {name!r}, only {[c.name for c in categories]}. "
+                f"{source}: the model has no class {labels.categories[index].name!r}, only {names}. "
                 "Choose among the labels with --object."
             )
         indices[index] = found

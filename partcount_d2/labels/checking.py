@@ -6,14 +6,14 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..inference.inputs import name_photos
-from ..inference.output_folder import OVERLAYS, OutputFolder
-from ..photos import read_photo
+from ..output_folder import OutputFolder
+from ..own_files import overlay_name
+from ..photos import photo_size, read_photo
 from ..report.overlay import overlay_jpeg
 from ..safe_files import locked
 from .description import describe_doubts
 from .doubts import DOUBTS_FILE, Doubt
 from .model import Labels, Photo
-from .placing import photo_size
 
 _Named = tuple[str, Photo]
 _Progress = Callable[[list[_Named]], Iterable[_Named]]
@@ -29,7 +29,7 @@ def check_photos(labels: Labels, out: Path | None, progress: _Progress) -> None:
 
 def _check(labels: Labels, out: Path | None, progress: _Progress) -> None:
     photos = [photo for photo in labels.photos if photo.path.is_file() and photo.width]
-    names = [f"{OVERLAYS}/{name}.jpg" for name in name_photos([photo.path for photo in photos])]
+    names = list(map(overlay_name, name_photos([photo.path for photo in photos])))
     folder = OutputFolder(out, [*names, DOUBTS_FILE]) if out else None
     for name, photo in progress(list(zip(names, photos, strict=True))):
         try:

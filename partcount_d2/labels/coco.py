@@ -74,14 +74,11 @@ def parse_coco(path: Path, content: Any) -> CocoFile:
     return file
 
 
-def read_coco(path: Path, images: Path | None = None) -> Labels:
-    """Read a file that partcount wrote, just as it stands. Users' labels go through `reading.read_labels`.
-
-    File names are relative to `images`, or else to the file's own folder.
-    """
+def read_coco(path: Path) -> Labels:
+    """Read a file that partcount wrote, just as it stands. Users' labels go through `reading.read_labels`."""
     file = parse_coco(path, read_json(path))
     categories = {category.id: index for index, category in enumerate(file.categories)}
-    photos = {image.id: _photo(image, images or path.parent) for image in file.images}
+    photos = {image.id: _photo(image, path.parent) for image in file.images}
     for index, annotation in enumerate(file.annotations):
         if min(annotation.bbox[2:]) <= 0:
             raise InputError(f"{path}: annotations.{index}.bbox.2 and .3 must be above 0")

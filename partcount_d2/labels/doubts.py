@@ -15,6 +15,7 @@ class Doubt(Enum):
     WRONG_SIZE = "Photos of another size than their labels say (resized or turned after labelling?)"
     OTHER_PHOTO = "Photos found under another name"
     OTHER_FILE = "Files left out, as they hold no labels of a known format"
+    OWN_FILE = "Files left out, as they are partcount's own results (name one to read it)"
     UNLABELLED_TASK = "Photos left out, as they were skipped or never labelled"
     OTHER_ANNOTATION = "Further annotations of a photo left out, for its ground truth or its latest"
     UNKNOWN_PHOTO = "Dots left out, as the labels do not list their photo"

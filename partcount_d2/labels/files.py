@@ -1,7 +1,6 @@
 """Tells the format of each label file by its content, and reads it."""
 
-import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -9,12 +8,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ..errors import InputError, first_problem
-from ..inference.output_folder import REPORT_PICTURE, holds_overlays
+from ..inference.model_folder import INFO, WEIGHTS
+from ..own_files import is_untouched, read_ledger
 from ..user_tables import possible_headers
 from ..user_text import read_json, read_text, read_xml
 from .doubts import DOUBTS_FILE, Doubt, Doubts
 from .formats import coco, cvat, dots_table, label_studio, labelme, paper_csv, via, voc, yolo
 from .markup import Document
+from .walking import walk, with_suffix
 
 _SUFFIXES = {".json", ".xml", ".txt", ".csv", ".tsv", ".xlsx"}
 _DOTS = "a table of dots"
@@ -24,20 +25,6 @@ _KNOWN = (
 )
 _Datasets = Callable[[Path], yolo.Dataset]  # by folder
 _Found = tuple[str, Document | None]  # the format's name, and the content
-
-
-def walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path | None]:
-    """Files in a fixed order, without hidden ones and our own pictures. None stands for one of another suffix."""
-    seen = set()
-    for place, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(place)) in seen or holds_overlays(Path(place)):
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        for name in sorted(names):
-            wanted = os.path.splitext(name)[1].lower() in suffixes and not name.endswith(REPORT_PICTURE)
-            yield Path(place, name) if wanted and not name.startswith((".", "~$")) else None
 
 
 def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Document]:
@@ -55,7 +42,7 @@ def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Docume
             raise InputError(f"{path}: holds only dots. Name the labels with the boxes, and give this table to --dots.")
         documents = [document]
     if dots is not None:
-        with naming(dots):
+        with blaming(dots):
             table = _read_table(dots, doubts)[1] or dots_table.read(dots)
         if not table.markups:
             raise InputError(f"{dots}: holds no dots")
@@ -68,15 +55,23 @@ def read_documents(path: Path, dots: Path | None, doubts: Doubts) -> list[Docume
 
 def _read_folder(folder: Path, dots: Path | None, datasets: _Datasets, doubts: Doubts) -> list[Document]:
     found: dict[str, list[tuple[Path, Document]]] = {}
-    for path in filter(None, walk(folder, _SUFFIXES)):
-        if path.name.lower() in (*yolo.NAME_LISTS, DOUBTS_FILE) or (dots and dots.exists() and path.samefile(dots)):
+    results = []
+    for path in with_suffix(walk(folder), _SUFFIXES):
+        if _holds_no_labels(path) or (dots and dots.exists() and path.samefile(dots)):
             continue
         kind, document = _read_file(path, datasets, doubts)
-        if document:
-            found.setdefault(kind, []).append((path, document))
-        else:
+        if document is None:
             doubts.add(Doubt.OTHER_FILE, path.relative_to(folder).as_posix())
+        elif kind == "COCO" and _is_result(path):
+            results.append((path, document))
+        else:
+            found.setdefault(kind, []).append((path, document))
     tables = [document for _, document in found.pop(_DOTS, [])]
+    if results and not found:
+        found["COCO"] = results
+    else:
+        for path, _ in results:
+            doubts.add(Doubt.OWN_FILE, path.relative_to(folder).as_posix())
     if len(found) > 1 and not any(document.markups[0].shapes for _, document in found.get("YOLO", [])):
         for path, _ in found.pop("YOLO", []):  # only empty text files
             doubts.add(Doubt.OTHER_FILE, path.relative_to(folder).as_posix())
@@ -90,9 +85,19 @@ def _read_folder(folder: Path, dots: Path | None, datasets: _Datasets, doubts: D
     return [document for files in found.values() for _, document in files] + tables
 
 
+def _holds_no_labels(path: Path) -> bool:
+    return path.name.lower() in (*yolo.NAME_LISTS, DOUBTS_FILE) or path.name.endswith(cvat.TASK_LABELS)
+
+
+def _is_result(path: Path) -> bool:
+    """Predictions that nobody has corrected, or a model's record of the labels that it learned from."""
+    in_model = all(path.with_name(name).exists() for name in (INFO, WEIGHTS))
+    return in_model or is_untouched(path.parent, path.name, read_ledger(path.parent))
+
+
 def _read_file(path: Path, datasets: _Datasets, doubts: Doubts) -> _Found:
     suffix = path.suffix.lower()
-    with naming(path):
+    with blaming(path):
         if suffix == ".json":
             content = read_json(path)
             for kind, module in ("COCO", coco), ("LabelMe", labelme), ("Label Studio", label_studio), ("VIA", via):
@@ -124,7 +129,7 @@ def _read_table(path: Path, doubts: Doubts) -> _Found:
 
 
 @contextmanager
-def naming(place: Path | str) -> Iterator[None]:
+def blaming(place: Path | str) -> Iterator[None]:
     """The formats' readers say what is wrong, and leave the file's name to this."""
     try:
         yield

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..errors import InputError
+
 
 @dataclass(frozen=True)
 class LabelOptions:
@@ -21,6 +23,11 @@ class LabelOptions:
             self.parts or earlier.parts,
             self.exhaustive and earlier.exhaustive,
         )
+
+    def require_labels(self, labels: Path | None, option: str) -> None:
+        """For a command whose labels are optional."""
+        if labels is None and self != NO_OPTIONS:
+            raise InputError(f"--images, --dots, --object, --part and --not-exhaustive describe labels: add {option}")
 
 
 NO_OPTIONS = LabelOptions()

@@ -1,15 +1,17 @@
 """Finds the photo that a label file means, though it was moved, renamed, or uploaded under another name."""
 
 import os
+import re
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path, PureWindowsPath
 
 from ..errors import InputError
+from ..own_files import own_picture_test
 from ..photos import PHOTO_SUFFIXES
-from .files import walk
 from .markup import Markup
 from .photo_names import PhotoNames, name_parts, shared_tail, stem_of
+from .walking import walk, with_suffix
 
 _LABEL_FOLDERS = {"labels", "annotations"}
 _PHOTO_FOLDERS = ("images", "JPEGImages", "photos")
@@ -34,19 +36,21 @@ def is_namesake(found: Path, name: str) -> bool:
     if shared >= min(len(folders), len(found.parents) - 1) or folders[-1 - shared] == "..":
         return False
     named = found.parents[shared + 1].joinpath(*folders[-1 - shared :])
-    return any(walk(named, PHOTO_SUFFIXES)) and not found.is_relative_to(named)
+    return any(with_suffix(walk(named), PHOTO_SUFFIXES)) and not found.is_relative_to(named)
 
 
 class PhotoFinder:
-    def __init__(self, labels: Path, images: Path | None) -> None:
+    def __init__(self, labels: Path, images: Path | None, names: list[str]) -> None:
+        """`names` are those of all the photos, as the labels give them."""
         if images is not None and not images.is_dir():
             raise InputError(f"{images}: no such folder of photos")
         self._top, self._images = labels if labels.is_dir() else labels.parent, images
+        self._replaced = _start_replaced_by(images, names) if images else ""
         self._beside: dict[Path, PhotoNames[Path]] = {}
 
     def stated(self, markup: Markup) -> Path:
         """Where the file says that the photo is."""
-        return self._start(markup) / markup.name.strip().replace("\\", "/")
+        return self._start(markup) / _written(markup.name).removeprefix(self._replaced)
 
     def find(self, markup: Markup) -> Path | None:
         stated, own_stem = self.stated(markup), markup.source.stem
@@ -80,7 +84,7 @@ class PhotoFinder:
 
     def _photos_in(self, folder: Path) -> PhotoNames[Path]:
         if folder not in self._beside:
-            self._beside[folder] = PhotoNames(p for p in folder.iterdir() if p.suffix.lower() in PHOTO_SUFFIXES)
+            self._beside[folder] = PhotoNames(with_suffix(folder.iterdir(), PHOTO_SUFFIXES))
         return self._beside[folder]
 
     @cached_property
@@ -90,6 +94,20 @@ class PhotoFinder:
         for folder in () if self._images else (top, top.parent):
             if folder.name.casefold() in _LABEL_FOLDERS:
                 roots += [folder.parent / name / top.relative_to(folder) for name in _PHOTO_FOLDERS]
-        return PhotoNames(
-            filter(None, (path for root in roots for path in islice(walk(root, PHOTO_SUFFIXES), _MOST_FILES)))
-        )
+        files = (path for root in roots for path in islice(walk(root), _MOST_FILES))
+        return PhotoNames(filterfalse(own_picture_test(), with_suffix(files, PHOTO_SUFFIXES)))
+
+
+def _written(name: str) -> str:
+    return name.strip().replace("\\", "/")
+
+
+def _start_replaced_by(images: Path, names: list[str]) -> str:
+    """The folders, common to all the names, that `images` stands for: "../photos/" if it holds copies of those."""
+    names = list(map(_written, names))
+    shared = os.path.commonprefix(names)  # noqa: RUF071, cut at slashes below
+    for cut in [0, *(slash.end() for slash in re.finditer("/", shared))]:
+        inside = (name[cut:] for name in names if not re.match(r"\.\./|/|\w:", name[cut:]))
+        if any(os.path.isfile(images / name) for name in inside):
+            return shared[:cut]
+    return ""

@@ -4,18 +4,17 @@ import os
 import re
 from pathlib import Path
 
-from PIL import ExifTags, Image
-
 from ..errors import InputError
-from ..photos import read_photo
+from ..photos import photo_size
 from .doubts import Doubt, Doubts
 from .markup import Document, Markup, Shape
 from .photo_finder import PhotoFinder, is_namesake, only_match
 from .photo_names import PhotoNames
 
 
-def place_markups(documents: list[Document], finder: PhotoFinder, doubts: Doubts) -> dict[Path, Markup]:
+def place_markups(documents: list[Document], labels: Path, images: Path | None, doubts: Doubts) -> dict[Path, Markup]:
     markups = [markup for document in documents if not document.adds_dots for markup in document.markups]
+    finder = PhotoFinder(labels, images, [markup.name for markup in markups])
     placed: dict[str, tuple[Path, Markup]] = {}
     for markup in markups:
         if not markup.name.strip() or re.search(r"[\x00-\x1f]", markup.name):
@@ -36,18 +35,6 @@ def place_markups(documents: list[Document], finder: PhotoFinder, doubts: Doubts
         if document.adds_dots and document.markups:
             _add_dots(document, photos, doubts)
     return photos
-
-
-def photo_size(path: Path) -> tuple[int, int]:
-    """Width and height as a viewer shows the photo, from its header where that is sure."""
-    try:
-        with Image.open(path, formats=["JPEG", "PNG"]) as image:
-            # Pillow's own method for PNG would decode the pixels, to look for EXIF behind them.
-            turned = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-            return (image.height, image.width) if turned else image.size
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-        height, width = read_photo(path).shape[:2]
-        return width, height
 
 
 def _take_size(markup: Markup, path: Path, doubts: Doubts) -> None:

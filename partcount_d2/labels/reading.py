@@ -4,16 +4,13 @@ import logging
 from pathlib import Path
 
 from .doubts import Doubt, Doubts
-from .files import naming, read_documents
+from .files import blaming, read_documents
 from .inspection import note_slips
 from .model import Labels
 from .objects import build_photo
 from .options import NO_OPTIONS, LabelOptions
-from .photo_finder import PhotoFinder
 from .placing import place_markups
 from .roles import decide_roles
-
-__all__ = ["LabelOptions", "read_labels", "read_labels_quietly"]
 
 # Sound labels have these too, or the command says itself what they mean for it.
 _ONLY_FOR_CHECK = {Doubt.MISSING_PHOTO, Doubt.UNREADABLE_PHOTO, Doubt.OTHER_PHOTO, Doubt.TWO_BOXES}
@@ -34,13 +31,13 @@ def read_labels(path: Path, options: LabelOptions = NO_OPTIONS) -> Labels:
 def read_labels_quietly(path: Path, options: LabelOptions) -> Labels:
     doubts = Doubts()
     documents = read_documents(path, options.dots, doubts)
-    markups = place_markups(documents, PhotoFinder(path, options.images), doubts)
-    with naming(path):
+    markups = place_markups(documents, path, options.images, doubts)
+    with blaming(path):
         roles = decide_roles(documents, list(markups.values()), options, path)
     photos = []
     for photo_path, markup in markups.items():
         markup.exhaustive &= options.exhaustive
-        with naming(f"{markup.source}: {markup.name}"):
+        with blaming(f"{markup.source}: {markup.name}"):
             photos.append(build_photo(photo_path, markup, roles, doubts))
         note_slips(photos[-1], markup.name, doubts)
     if len({photo.id for photo in photos} - {None}) < len(photos):

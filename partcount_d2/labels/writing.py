@@ -17,7 +17,7 @@ def photo_folder(labels: Labels) -> Path:
 
 
 def task_labels_path(cvat_file: Path) -> Path:
-    return cvat_file.with_suffix(".task-labels.json")
+    return cvat_file.with_suffix(cvat.TASK_LABELS)
 
 
 def write_coco(labels: Labels, out: Path) -> None:

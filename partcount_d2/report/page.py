@@ -13,10 +13,11 @@ from ..field.bootstrap import COVERAGE
 from ..field.plot_means import CountedObject, plot_means
 from ..field.settings import Settings
 from ..inference.inputs import name_photos
-from ..inference.output_folder import OutputFolder, pictures_folder
 from ..inference.tables import PhotoResult
 from ..labels.model import Category, Labels, Photo
 from ..metrics.summary import Figures
+from ..output_folder import OutputFolder
+from ..own_files import pictures_folder
 from ..photos import read_labelled_photo
 from .figures import figure_lines
 from .page_data import counted_objects, counted_photo, photo_record
@@ -99,7 +100,6 @@ class Report:
             title=title,
             facts={**facts, "Date": date.today().isoformat()},
             figures=figure_lines(figures) if figures else {},
-            weighted=self._settings.method.uses_scores and self._settings.beta > 0,
             mean_coverage=f"{COVERAGE:.0%}",
             version=__version__,
             settings={

@@ -8,8 +8,8 @@ from math import ceil, sqrt
 import cv2
 import numpy as np
 
-from ..inference.output_folder import REPORT_PICTURE, pictures_folder
 from ..labels.model import Object, boxes_of
+from ..own_files import REPORT_PICTURE, pictures_folder
 from ..photos import rescale
 from .picture_size import picture_scale
 

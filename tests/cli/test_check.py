@@ -14,7 +14,7 @@ def test_it_prints_what_it_understood_and_draws_it(partcount, tmp_path):
     assert status == 0
     for fact in "1 photo, 1 not exhaustive", "spike: 3 objects with 5 parts", "1 not dotted", "Dots in no box":
         assert fact in output
-    drawing = Image.open(tmp_path / "label_check" / "overlays" / f"{PHOTO}.jpg")
+    drawing = Image.open(tmp_path / "label_check" / "overlays" / PHOTO)
     red, green, _ = drawing.getpixel((1843, 921))  # the stray dot
     assert red > green + 80
     assert partcount("check", ".", "--not-exhaustive")[1] == output  # its own files change nothing

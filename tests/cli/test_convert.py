@@ -1,6 +1,8 @@
 import errno
 import json
+import shlex
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 from label_samples import EXPECTED, PHOTO, digest, save_photo, write_sample
 from pycocotools import mask as rle
 
+from partcount_d2.labels.doubts import Doubt
 from partcount_d2.labels.model import Category, Labels, Object, Photo
 from partcount_d2.labels.reading import read_labels
 from partcount_d2.labels.to_coco import to_coco
@@ -105,3 +108,23 @@ def test_yolo_needs_its_photos(partcount, tmp_path):
     (tmp_path / PHOTO).unlink()
     status, _, errors = partcount("convert", path, "--dots", dots, "--out", tmp_path / "b.json")
     assert (status, "--images" in errors) == (2, True)
+
+
+def test_the_command_that_it_suggests_keeps_names_as_text(partcount, original, tmp_path):
+    out = tmp_path / 'a "$HOME"'
+    output = partcount("convert", original, "--to", "labelme", "--out", out)[1]
+    assert shlex.split(output.partition("Correct them with: ")[2].splitlines()[0])[2:] == ["--output", str(out)]
+
+
+def test_the_cvat_tasks_labels_raise_no_doubt(partcount, original, tmp_path):
+    partcount("convert", original, "--to", "cvat", "--out", tmp_path / "cvat")
+    assert Doubt.OTHER_FILE not in read_labels(tmp_path / "cvat").doubts.kinds()
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "message"), [(KeyboardInterrupt, 130, "Stopped"), (MemoryError, 2, "memory")]
+)
+def test_ctrl_c_and_a_full_memory_get_a_message(partcount, original, tmp_path, monkeypatch, error, status, message):
+    monkeypatch.setattr(Path, "write_bytes", Mock(side_effect=error))
+    done = partcount("convert", original, "--out", tmp_path / "a.json")
+    assert (done[0], message in done[2]) == (status, True)

@@ -8,6 +8,7 @@ import pillow_heif
 import pytest
 from helpers import read_table
 from PIL import Image
+from small_runs import small_model
 
 from partcount_d2 import Predictor
 from partcount_d2.field.calibration import Calibration, Line
@@ -221,3 +222,18 @@ def test_counting_imports_no_library_that_it_does_not_need_and_leaves_no_telemet
     assert "onnxruntime" in imported
     assert not imported & {"torch", "detectron2", "pillow_heif", "jinja2", "pandas", "scipy", "matplotlib"}
     assert not list(home.iterdir())
+
+
+def test_the_means_hold_every_given_box_whatever_its_score(partcount, tmp_path):
+    labels = write_boxes(tmp_path / "labels.json", {save(tmp_path / "a.png"): [(50, 50, 90, 90)]})
+    labels.write_text(labels.read_text().replace('"score": 1.0', '"score": 0.01'))
+    partcount("predict", tmp_path, "--boxes", labels, "--out", tmp_path / "out")
+    assert '"objects": 1,' in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_a_model_folder_with_a_shipped_models_name_is_not_passed_over(partcount, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    small_model(tmp_path / "grapes")
+    status, _, errors = partcount("predict", save(tmp_path / "a.jpg"), "--model", "grapes", "--out", "out")
+    assert (status, "./grapes" in errors) == (2, True)
+    assert Predictor("./grapes").info.detector_size == 384

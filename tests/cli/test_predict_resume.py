@@ -14,8 +14,7 @@ import pytest
 from helpers import read_table
 from small_runs import SCENE, results_in, save, small_model
 
-from partcount_d2 import Predictor, predict_photos
-from partcount_d2.inference import output_folder
+from partcount_d2 import Predictor, output_folder, predict_photos
 from partcount_d2.inference.batch import count_photos
 from partcount_d2.inference.model_folder import read_info, write_info
 from partcount_d2.inference.saved_counts import Saved, SavedCounts

@@ -140,6 +140,7 @@ def test_bad_groups(summarize, tmp_path, table, cause):
         (OBJECTS.replace("01,2,", "01,1,"), [], "line 3 repeats object 1"),
         (OBJECTS.replace("count", "count,actual").replace(",10", ",10,20"), [], "line 3: actual is empty"),
         (PHOTOS, [], "no column is named"),
+        (OBJECTS, ["--part", "grain"], "add --tune"),
         (OBJECTS, ["--beta", "nan"], "--beta must be from 0 to 1"),
         (OBJECTS, ["--min-score", "50"], "--min-score must be from 0 to 1"),
     ],
@@ -201,3 +202,10 @@ def test_tuning_on_other_photos_is_refused(summarize, tmp_path):
     status, message, _ = summarize("--tune", write_labels(tmp_path, "r/z.jpg", [1, 2]), objects=noisy_plots())
     assert status == 2
     assert "z.jpg" in message
+
+
+def test_a_table_of_only_photos_and_counts(summarize):
+    _, messages, rows = summarize(objects="photo,count\np\\a.jpg,10\np\\a.jpg,30\nq/a.jpg,5\n", photos=None)
+    assert figures(rows) == {"p": ("1", "2", "20.0"), "q": ("1", "1", "5.0")}
+    assert "no column at_edge" in messages
+    assert summarize(objects="photo,count\n", photos=None)[2] == {}

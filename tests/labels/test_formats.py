@@ -15,7 +15,8 @@ from label_samples import (
 
 from partcount_d2 import InputError
 from partcount_d2.labels.doubts import Doubt
-from partcount_d2.labels.reading import LabelOptions, read_labels
+from partcount_d2.labels.options import LabelOptions
+from partcount_d2.labels.reading import read_labels
 
 
 def read(folder, name, text, **options):

@@ -5,9 +5,13 @@ from label_samples import EXPECTED, PHOTO, SAMPLES, cvat_text, digest, labelme_t
 from PIL import ExifTags, Image
 
 from partcount_d2 import InputError
+from partcount_d2.inference.model_folder import INFO, WEIGHTS
 from partcount_d2.labels.doubts import Doubt
 from partcount_d2.labels.model import Category
-from partcount_d2.labels.reading import LabelOptions, read_labels
+from partcount_d2.labels.options import LabelOptions
+from partcount_d2.labels.reading import read_labels
+from partcount_d2.output_folder import OutputFolder
+from partcount_d2.own_files import TRAINING_MARK
 
 
 def box(label, x1, y1, x2, y2, group=None):
@@ -143,7 +147,7 @@ def test_yolos_folders(tmp_path, layout):
     assert read_labels(tmp_path).doubts.total(Doubt.MISSING_PHOTO) == 1
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif"])
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
 def test_a_size_taken_from_the_photo_follows_its_rotation(tmp_path, suffix):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
@@ -179,3 +183,35 @@ def test_dots_for_other_photos(tmp_path):
     dots.write_text("photo,x,y\nother.jpg,1,2\n")
     with pytest.raises(InputError, match="names none of the labels' photos"):
         read_labels(path, LabelOptions(dots=dots))
+
+
+@pytest.mark.parametrize("folder", ["../photos", "{top}/photos", "photos"])
+def test_images_names_copies_though_the_first_photos_are_still_there(tmp_path, folder):
+    _, copy = (save_photo(tmp_path / name / "a.jpg", (8, 8)) for name in ("photos", "copies"))
+    (tmp_path / "a.xml").write_text(cvat_text("", f"{folder.format(top=tmp_path)}/a.jpg"))
+    assert read_labels(tmp_path / "a.xml", LabelOptions(copy.parent)).photos[0].path == copy
+    (tmp_path / "empty").mkdir()
+    found = read_labels(tmp_path / "a.xml", LabelOptions(tmp_path / "empty")).photos[0].path
+    assert found.is_file() == (folder != "photos")
+
+
+@pytest.mark.parametrize("name", ["coco", "labelme"])
+def test_results_among_the_labels_are_no_labels(tmp_path, name):
+    write_sample(tmp_path, name)
+    other = SAMPLES["coco"]["labels.json"].replace(PHOTO, "other.jpg").encode()
+    OutputFolder(tmp_path / "out", []).write("predictions.json", other)
+    for folder, marks in {"model": [INFO, WEIGHTS], "model2.training": [TRAINING_MARK]}.items():
+        (tmp_path / folder).mkdir()
+        for file in "train.json", *marks:
+            (tmp_path / folder / file).write_bytes(b"{}" if file in marks else other)
+    labels = read_labels(tmp_path)
+    assert digest(labels) == EXPECTED
+    assert list(labels.doubts.places[Doubt.OWN_FILE]) == ["model/train.json", "out/predictions.json"]
+    assert len(read_labels(tmp_path / "out").photos) == 1
+
+
+def test_corrected_predictions_are_labels(tmp_path):
+    write_sample(tmp_path, "coco")
+    OutputFolder(tmp_path / "out", []).write("predictions.json", b"{}")
+    (tmp_path / "out/predictions.json").write_text(SAMPLES["coco"]["labels.json"].replace(PHOTO, "other.jpg"))
+    assert len(read_labels(tmp_path).photos) == 2

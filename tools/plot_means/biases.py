@@ -48,6 +48,6 @@ def occlusion_rows(folder: Path) -> list[list[str]]:
     for name, kind in {"in full view (`countable`)": "countable", "all (`clusters`)": "clusters"}.items():
         photos = [p for split in ("train", "val", "test") for p in read_coco(folder / f"{kind}_{split}.json").photos]
         dotted = [obj for photo in photos for obj in counted(photo, photo.objects)]
-        counts = [obj.count for obj in dotted if not obj.at_edge]
+        counts = [obj.count or 0 for obj in dotted if not obj.at_edge]
         rows.append([name, str(len(dotted)), f"{100 - 100 * len(counts) / len(dotted):.0f}", f"{np.mean(counts):.1f}"])
     return rows

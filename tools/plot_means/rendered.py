@@ -46,7 +46,7 @@ def _figures(render: Renderer, predictor: Predictor | None) -> list[str]:
     others, calibration = _outcomes(render, predictor, _OTHER_SEEDS), Calibration(classes={"": line})
     truth = [_actual(obj) for o in others for obj in o.truth.objects if not at_edge(obj, o.truth)]
     visible = [obj for o in others for obj in counted(o.truth, o.objects)]
-    actual = [replace(obj, actual=calibration.actual("", obj.count)) for obj in visible]
+    actual = [replace(obj, actual=calibration.actual("", obj.count or 0)) for obj in visible]
     fit = [f"{line.slope:.2f}", f"{line.intercept:.1f}", f"{line.mrd_percent:.1f}", f"{line.one_minus_fvu:.3f}"]
     errors = [f"{100 * (_mean(objects) / np.mean(truth) - 1):+.1f}" for objects in (visible, actual)]
     return [str(line.bunches), *fit, str(len(truth)), *errors]

@@ -26,6 +26,7 @@ from ..model import Category, Labels, Object, Photo
 from ..outlines import mask_patch, mask_shape, needs_own_box, require_mask_size
 from ..to_coco import relative_name
 
+TASK_LABELS = ".task-labels.json"  # the suffix of the file that `task_labels` fills
 _GROUP_TAG = "group"
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from partcount_d2 import InputError
-from partcount_d2.inference.output_folder import OutputFolder
+from partcount_d2.output_folder import OutputFolder
 
 
 def run(path, files, outdated=()):
@@ -18,7 +18,7 @@ def test_a_file_that_is_edited_during_the_run_is_kept(tmp_path):
     with pytest.raises(InputError, match=r"a\.csv was edited"):
         folder.write("a.csv", b"second")
     assert (tmp_path / "a.csv").read_bytes() == b"edited"
-    assert not list(tmp_path.glob("*.partial"))
+    assert not list(tmp_path.glob("*partial"))
 
 
 def test_only_untouched_files_are_removed_as_outdated(tmp_path):

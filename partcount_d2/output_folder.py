@@ -1,48 +1,18 @@
 """A folder of results. It replaces its own earlier files, and never anyone else's."""
 
 import json
-import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 
-from ..errors import InputError
-from ..safe_files import naming
+from .errors import InputError
+from .own_files import LEDGER, OVERLAYS, is_untouched, ledger_entry, read_ledger
+from .safe_files import checksum_of, naming, replace_file
 
-OVERLAYS = "overlays"
-# The report's pictures are known by their names, so that they stay known wherever the report is copied.
-REPORT_PICTURE = ".partcount.jpg"
-# A line for each file written: its checksum and its name.
-_LEDGER = ".partcount-written"
 _PARTIAL = ".partcount-partial"
 
 Content = bytes | Iterable[bytes]
-
-
-def pictures_folder(page: str) -> str:
-    """Named as browsers name the folder of a saved page."""
-    return f"{Path(page).stem}_files"
-
-
-def holds_overlays(folder: Path) -> bool:
-    """Also through a link to it."""
-    return any(path.name == OVERLAYS and (path.parent / _LEDGER).exists() for path in (folder, folder.resolve()))
-
-
-def written_in(folder: Path) -> set[Path]:
-    """The files that commands wrote with this folder as theirs."""
-    paths = set()
-    for entry in _read_ledger(folder):
-        with suppress(ValueError, TypeError):  # a line that a kill cut short
-            paths.add(folder / json.loads(entry.partition(" ")[2]))
-    return paths
-
-
-def checksum_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_digest(file, sha256).hexdigest()
 
 
 class OutputFolder:
@@ -51,8 +21,8 @@ class OutputFolder:
     def __init__(self, path: Path, names: Iterable[str]) -> None:
         """Refuses at once if one of the files to come is there, and is not as partcount left it."""
         self.path = path
-        self._ledger = path / _LEDGER
-        self._known = _read_ledger(self.path)
+        self._ledger = path / LEDGER
+        self._known = read_ledger(self.path)
         self._staged: dict[str, str] = {}  # checksums by name
         self._current: dict[str, str] = {}
         for name in names:
@@ -85,7 +55,7 @@ class OutputFolder:
         for name in self._staged:
             self._require_replaceable(name)  # again: a long run leaves time for an edit
         # The ledger comes first, so that a killed run leaves no file that looks foreign.
-        entries = [_entry(*staged) for staged in self._staged.items()]
+        entries = [ledger_entry(*staged) for staged in self._staged.items()]
         with naming(self._ledger), self._ledger.open("a") as ledger:
             ledger.write("".join(f"\n{entry}" for entry in entries))  # the last line may have been cut short
         self._known.update(entries)
@@ -101,16 +71,15 @@ class OutputFolder:
                 name = path.relative_to(self.path).as_posix()
                 if path.name.endswith(_PARTIAL):
                     path.unlink()
-                elif name not in self._current and self._is_untouched(name):
+                elif name not in self._current and is_untouched(self.path, name, self._known):
                     path.unlink()
                     superseded.add(json.dumps(name))
                 elif path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
                     path.rmdir()
         # Read again, since another command may have added to it meanwhile.
-        kept = sorted(entry for entry in _read_ledger(self.path) if entry.partition(" ")[2] not in superseded)
-        entries = [*kept, *(_entry(*current) for current in self._current.items())]
-        _write_partial(self._ledger, (f"\n{entry}".encode() for entry in entries))
-        _partial(self._ledger).replace(self._ledger)
+        kept = sorted(entry for entry in read_ledger(self.path) if entry.partition(" ")[2] not in superseded)
+        entries = [*kept, *(ledger_entry(*current) for current in self._current.items())]
+        replace_file(self._ledger, "\n".join(entries).encode())
 
     def _move_staged(self) -> None:
         for name in self._staged:
@@ -120,23 +89,11 @@ class OutputFolder:
         self._staged.clear()
 
     def _require_replaceable(self, name: str) -> None:
-        if (self.path / name).exists() and not self._is_untouched(name):
+        if (self.path / name).exists() and not is_untouched(self.path, name, self._known):
             raise InputError(
                 f"{self.path / name} was edited, or not written by partcount, so it will not be replaced. "
                 "Move it away, or choose another --out."
             )
-
-    def _is_untouched(self, name: str) -> bool:
-        return (self.path / name).is_file() and _entry(name, checksum_of(self.path / name)) in self._known
-
-
-def _read_ledger(folder: Path) -> set[str]:
-    ledger = folder / _LEDGER
-    return set(ledger.read_text("ascii", "replace").split("\n")) - {""} if os.path.isfile(ledger) else set()
-
-
-def _entry(name: str, checksum: str) -> str:
-    return f"{checksum} {json.dumps(name)}"
 
 
 def _partial(path: Path) -> Path:
