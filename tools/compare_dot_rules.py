@@ -27,15 +27,15 @@ def by_least(cost: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Rule:
 
 RULES: dict[str, Rule] = {
     "the smallest box": by_least(lambda offsets, halves: halves.prod(axis=1)),
-    "the nearest centre, in box sides": by_least(lambda offsets, halves: (offsets**2).sum(axis=2)),
+    "the nearest centre": by_least(lambda offsets, halves: (offsets**2).sum(axis=2)),
     "ours": lambda boxes, dots: assign_dots([Object(tuple(box)) for box in boxes], dots).owners,
 }
 
 
 def compare(labels: Path, seed: int = 0) -> None:
     photos = [photo for photo in read_coco(labels).photos if photo.total_parts]
-    rows = [["dotted", "rule", "dots right", "MRD", "dotted boxes counted", "undotted boxes counted"]]
-    for dotted, share in ("all", 1.0), ("half", 0.5):
+    rows = [["clusters dotted", "rule", "dots right", "MRD", "dotted boxes counted", "undotted boxes wrongly counted"]]
+    for dotted, share in ("all", 1.0), ("a random half", 0.5):
         random = np.random.default_rng(seed)
         cases = [_loose_dots(photo, random.random(len(photo.objects)) < share, share == 1) for photo in photos]
         rows += [[dotted, name, *_scores(rule, cases)] for name, rule in RULES.items()]

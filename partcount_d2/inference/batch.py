@@ -131,10 +131,11 @@ def _results(
     def start(name: str, path: Path) -> tuple[str | None, PhotoResult | Future[Done]]:
         labelled = given.get(name) if given else None
         task = Task(name, Photo(path, 0, 0, group=posixpath.dirname(name)), False, draw, given is not None, labelled)
-        key = saved.key(name, path, labelled)
+        key = saved.key(path, labelled)
         if key and (earlier := saved.load(key)):
             task.photo, task.counted = earlier.applied_to(task.photo), True
-            if not draw or (earlier.pictures and all(folder.reuse(*picture) for picture in earlier.pictures.items())):
+            drawn = overlay_name(name) in earlier.pictures  # a photo's name grows when a second folder is added
+            if not draw or (drawn and all(folder.reuse(*picture) for picture in earlier.pictures.items())):
                 return key, PhotoResult(name, task.photo, reused=True)
         return key, workers.submit(task)
 

@@ -37,16 +37,16 @@ class SavedCounts:
         self._folder.mkdir(exist_ok=True)
         self._in_use: set[str] = set()
 
-    def key(self, name: str, path: Path, given: Photo | None) -> str | None:
+    def key(self, path: Path, given: Photo | None) -> str | None:
         """None for a photo that cannot be found. Ask before it is read, so that a change meanwhile shows next time."""
         try:
             stat = path.stat()
         except OSError:
             return None
         # Copying and EXIF tools can keep a file's size and its time of writing, but not its ctime.
-        file = os.path.realpath(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+        file = str(path), os.path.realpath(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
         labels = given and msgpack.encode(saved_of(given), enc_hook=_packed)
-        key = sha256(ascii((self._settings, name, file, labels)).encode()).hexdigest()[:_KEY_LENGTH]
+        key = sha256(ascii((self._settings, file, labels)).encode()).hexdigest()[:_KEY_LENGTH]
         self._in_use.add(key)
         return key
 

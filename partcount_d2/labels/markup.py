@@ -126,7 +126,7 @@ def _turned(points: list[Point], degrees: float, pivot: Point) -> list[Point]:
 
 
 def labelled_keypoints(values: Sequence[float]) -> list[Point]:
-    """From triples of x, y and a flag, which is 0 for a keypoint that was not placed."""
+    """From triples of x, y and a flag, which is 0 for a keypoint that was not placed, or else a model's score."""
     if len(values) % 3:
         raise ValueError("keypoints must come as x, y, visibility")
-    return [(x, y) for x, y, flag in zip(values[::3], values[1::3], values[2::3], strict=True) if flag]
+    return [(x, y) for x, y, flag in zip(values[::3], values[1::3], values[2::3], strict=True) if flag >= 0.5]

@@ -103,7 +103,7 @@ def decide_roles(documents: list[Document], markups: list[Markup], options: Labe
 
 
 def _chosen_labels(census: _Census, options: LabelOptions) -> tuple[dict[str, str], dict[str, str]]:
-    """What --object and --part name, by key. For shapes that have no label, an option's one value is their name."""
+    """What --object and --part name, by key. Where those have no label, an option's one value is their name."""
     objects, parts = ({label_key(name): name.strip() for name in o or ()} for o in (options.objects, options.parts))
     if len(objects) == 1 and set(census.areas) == {""}:
         objects = {"": next(iter(objects.values()))}
@@ -111,7 +111,8 @@ def _chosen_labels(census: _Census, options: LabelOptions) -> tuple[dict[str, st
         raise census.refusal(f"no box has the label {unknown[0]!r} that --object names")
     known = {*census.areas, *census.dots, *map(label_key, census.part_names.values())}
     unknown = [name for key, name in parts.items() if key not in known]
-    if unknown and not (census.has_unnamed_dots and len(parts) == 1):
+    only_objects = not census.dots and len(census.areas.keys() - objects.keys()) <= (0 if objects else 1)
+    if unknown and not ((census.has_unnamed_dots or only_objects) and len(parts) == 1):
         raise census.refusal(f"nothing has the label {unknown[0]!r} that --part names")
     return objects, parts
 

@@ -199,3 +199,11 @@ def test_the_means_keep_the_models_threshold_under_a_lower_score(photos, model, 
     assert (recorded["model_threshold"], recorded["min_score"]) == (info.score_threshold, 0.2)
     assert len(read_table(tmp_path / "objects.csv")) > 1
     assert '"objects": 1,' in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_second_plot_renames_the_first_ones_photos_but_does_not_count_them_again(photos, model, tmp_path):
+    predict_photos(photos, tmp_path / "out", model)
+    plots = photos, save(tmp_path / "more" / "a.bmp", SCENE).parent
+    assert counted_anew(plots, tmp_path / "out", model) == ["more/a.bmp"]
+    predict_photos(plots, tmp_path / "fresh", model)
+    assert results_in(tmp_path / "out") == results_in(tmp_path / "fresh")

@@ -113,10 +113,18 @@ def test_yolo_polygons_keypoints_and_names_from_yaml(tmp_path):
             read(tmp_path, "a.txt", line)
 
 
-def test_yolo_keypoints_without_visibility_are_no_polygon(tmp_path):
+@pytest.mark.parametrize(("size", "dots"), [(2, ".7 .7 .65 .65 0 0"), (3, ".7 .7 .9 .65 .65 .8 .6 .6 .1 0 0 0")])
+def test_yolo_keypoints_with_no_visibility_or_with_scores_are_no_polygon(tmp_path, size, dots):
     save_photo(tmp_path / "a.png", (100, 100))
-    (tmp_path / "data.yaml").write_text("kpt_shape: [3, 2]\nnames: [ear]\n")
-    assert objects(read(tmp_path, "a.txt", "0 .7 .7 .2 .2 .7 .7 .65 .65 0 0")) == [((60, 60, 80, 80), 2)]
+    (tmp_path / "data.yaml").write_text(f"kpt_shape: [{size + 1}, {size}]\nnames: [ear]\n")
+    assert objects(read(tmp_path, "a.txt", f"0 .7 .7 .2 .2 {dots}")) == [((60, 60, 80, 80), 2)]
+
+
+@pytest.mark.parametrize(("attributes", "name"), [({"name": "", "kind": "ear"}, "ear"), ({"id": "7"}, "object")])
+def test_vias_empty_attributes_and_numbers_are_no_labels(tmp_path, attributes, name):
+    shape = {"name": "rect", "x": 0, "y": 0, "width": 9, "height": 9}
+    content = {"a": {"filename": "a.jpg", "regions": [{"shape_attributes": shape, "region_attributes": attributes}]}}
+    assert read(tmp_path, "a.json", json.dumps(content)).categories[0].name == name
 
 
 def test_dots_with_spaces_beside_yolo_boxes_and_prose(tmp_path):

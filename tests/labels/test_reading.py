@@ -215,3 +215,9 @@ def test_corrected_predictions_are_labels(tmp_path):
     OutputFolder(tmp_path / "out", []).write("predictions.json", b"{}")
     (tmp_path / "out/predictions.json").write_text(SAMPLES["coco"]["labels.json"].replace(PHOTO, "other.jpg"))
     assert len(read_labels(tmp_path).photos) == 2
+
+
+def test_part_names_the_parts_of_labels_that_draw_none(read):
+    assert read(box("ear", 0, 0, 9, 9), parts=["grain"]).categories == [Category("ear", "grain")]
+    with pytest.raises(InputError, match="nothing has the label 'grian'"):
+        read(box("ear", 0, 0, 9, 9), box("grain", 1, 1, 2, 2), objects=["ear"], parts=["grian"])

@@ -59,8 +59,9 @@ def read_csv(path: Path, doubts: Doubts) -> Document:
 
 
 def _document(path: Path, photos: list[tuple[str, list[_Region]]], doubts: Doubts) -> Document:
-    uses = Counter(label_key(name) for _, regions in photos for r in regions for name in r.region_attributes)
-    ranked = [*_LABEL_ATTRIBUTES, *(name for name, _ in uses.most_common() if name not in ("count", "group"))]
+    filled = (name for _, regions in photos for r in regions for name, v in r.region_attributes.items() if _text(v))
+    uses = Counter(map(label_key, filled))
+    ranked = [*_LABEL_ATTRIBUTES, *(name for name, _ in uses.most_common() if name not in ("count", "group", "id"))]
     label_attribute = next((name for name in ranked if name in uses), "")
     markups = [Markup(name, path) for name, _ in photos]
     for markup, (_, regions) in zip(markups, photos, strict=True):

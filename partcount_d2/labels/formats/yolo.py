@@ -31,7 +31,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 @dataclass
 class Dataset:
     names: dict[int, str] = field(default_factory=dict)
-    bare_keypoints: bool = False  # without a visibility they look just like a polygon's corners
+    keypoint_size: int = 0  # 2 or 3 numbers, where it is stated: keypoints can look just like a polygon's corners
 
 
 def find_dataset(folder: Path) -> Dataset:
@@ -51,9 +51,9 @@ def _from_yaml(path: Path, text: str) -> Dataset:
         content = yaml.load(text, yaml.BaseLoader)  # all as text: a class may be named "no"
         pairs = enumerate(content["names"]) if isinstance(content["names"], list) else content["names"].items()
         names = {int(index): name for index, name in pairs if isinstance(name, str)}
-        return Dataset(names, content.get("kpt_shape", [])[-1:] == ["2"])
-    except (yaml.YAMLError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: its `names` are not a list of classes: {error}") from error
+        return Dataset(names, int(content.get("kpt_shape", [0, 0])[1]))
+    except (yaml.YAMLError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: its `names` or `kpt_shape` cannot be read: {error}") from error
 
 
 def read(path: Path, text: str, dataset: Dataset) -> Document:
@@ -63,13 +63,13 @@ def read(path: Path, text: str, dataset: Dataset) -> Document:
             category, *values = map(number, line.replace(",", ".").split())
             if not category.is_integer() or (names and category not in names):
                 raise ValueError(f"the list of class names has no number {category:g}")
-            markup.shapes.append(_shape(names.get(int(category), f"{category:g}"), values, dataset.bare_keypoints))
+            markup.shapes.append(_shape(names.get(int(category), f"{category:g}"), values, dataset.keypoint_size))
         except ValueError as error:
             raise ValueError(f"line {index}: {error}") from error
     return Document([markup])
 
 
-def _shape(label: str, values: list[float], bare_keypoints: bool) -> Shape:
+def _shape(label: str, values: list[float], keypoint_size: int) -> Shape:
     if len(values) < 4:
         raise ValueError("a line needs a class and four numbers: centre x, centre y, width, height")
     if max(map(abs, values)) > _LARGEST_SHARE:
@@ -78,9 +78,9 @@ def _shape(label: str, values: list[float], bare_keypoints: bool) -> Shape:
     shape = rectangle(label, x - width / 2, y - height / 2, x + width / 2, y + height / 2)
     if len(rest) == 1:
         shape.score = rest[0]
-    elif bare_keypoints:
+    elif keypoint_size == 2:
         shape.dots = [dot for dot in zip(rest[::2], rest[1::2], strict=True) if min(dot) >= 0 and any(dot)] or None
-    elif len(rest) % 3 == 0 and set(rest[2::3]) <= {0, 1, 2}:
+    elif keypoint_size == 3 or (len(rest) % 3 == 0 and set(rest[2::3]) <= {0, 1, 2}):
         shape.dots = labelled_keypoints(rest) or None
     elif len(values) % 2 == 0:
         shape = polygon(label, list(zip(values[::2], values[1::2], strict=True)))
