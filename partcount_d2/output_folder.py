@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .errors import InputError
 from .own_files import LEDGER, OVERLAYS, is_untouched, ledger_entry, read_ledger
-from .safe_files import checksum_of, naming, replace_file
+from .safe_files import checksum_of, make_folder, naming, replace_file
 
 _PARTIAL = ".partcount-partial"
 
@@ -27,7 +27,7 @@ class OutputFolder:
         self._current: dict[str, str] = {}
         for name in names:
             self._require_replaceable(name)
-        path.mkdir(parents=True, exist_ok=True)
+        make_folder(path)
         with naming(path):
             self._ledger.touch()
 
@@ -103,7 +103,7 @@ def _partial(path: Path) -> Path:
 
 def _write_partial(path: Path, content: Content) -> str:
     """Writes the hidden file that is to take `path`'s place, and returns its checksum."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     checksum = sha256()
     with naming(path):
         try:

@@ -26,6 +26,13 @@ def replace_file(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(f"{path}: a file is in the way of this folder. Choose another --out.") from None
+
+
 def checksum_of(path: Path) -> str:
     with path.open("rb") as file:
         return file_digest(file, sha256).hexdigest()
@@ -34,7 +41,7 @@ def checksum_of(path: Path) -> str:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Makes the folder, and keeps other runs out of it. The system frees the lock of a run that is killed."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     with naming(folder):
         file = (folder / LOCK).open("ab")
     with file:

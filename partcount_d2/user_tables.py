@@ -23,7 +23,7 @@ _SEPARATORS = ",;\t| "
 _LINES_ABOVE_HEADER = 50
 _NO_VALUE = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
-_GUARD = re.compile(r"^'(?=\s*[-=+@])")
+_GUARD = re.compile(r"(^|;)'(?=\s*[-=+@])")
 _PLAIN_DECIMAL = re.compile(r"\d{1,15}\.(\d{1,2}|\d{4,})", re.ASCII)
 _NUMBERS = {
     mark: re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([{grouping} '\u2019]\d{{3}})+)([{mark}]\d*)?(e[-+]?\d+)?", re.I)
@@ -111,7 +111,7 @@ def _column_name(cell: Cell) -> str:
 
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
-        return _GUARD.sub("", cell)
+        return _GUARD.sub(r"\1", cell) if "'" in cell else cell
     return f"{cell:.15g}"
 
 

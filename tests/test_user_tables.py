@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from partcount_d2 import InputError
+from partcount_d2.inference.tables import csv_bytes
 from partcount_d2.user_tables import read_table
 
 CLEAN = {"photo": ["é, 1.jpg", "007"], "x": [1234.5, 2.0]}
@@ -78,3 +79,11 @@ def test_numbers_read_alike_in_every_locale(tmp_path_factory, cents, marks):
     cells = (f"{value / 100:,.2f}".translate(str.maketrans(",.", marks)) for value in cents)
     path = saved(tmp_path_factory.mktemp("table"), "photo;x\n" + "".join(f"a;{cell}\n" for cell in cells))
     assert read(path)["x"].tolist() == [value / 100 for value in cents]
+
+
+def test_names_that_were_kept_from_becoming_formulas_read_back(tmp_path):
+    names = ["=1+1.jpg", "a;=1+1.jpg", "a;b's.jpg"]
+    content = csv_bytes("photo,count", [[name, 1] for name in names])
+    assert content.decode().splitlines()[1:] == ["'=1+1.jpg,1", "a;'=1+1.jpg,1", "a;b's.jpg,1"]
+    (tmp_path / "a.csv").write_bytes(content)
+    assert read_table(tmp_path / "a.csv", ["photo", "count"])["photo"].tolist() == names

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import InputError, first_problem
+from ..user_text import read_text
 
 
 class Line(BaseModel):
@@ -37,7 +38,7 @@ class Calibration(BaseModel):
 def read_calibration(path: Path, categories: Iterable[str] | None = None) -> Calibration:
     """With the names of a model's classes, refuses a calibration that is for none of them."""
     try:
-        calibration = Calibration.model_validate_json(path.read_text("utf-8-sig", "replace"))
+        calibration = Calibration.model_validate_json(read_text(path))
     except ValidationError as error:
         raise InputError(
             f"{path} is not a calibration ({first_problem(error)}). `partcount calibrate` writes one."

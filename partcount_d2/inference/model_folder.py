@@ -103,7 +103,7 @@ def find_model(model: str | PathLike[str]) -> Path:
     if not (folder / INFO).is_file():
         raise InputError(
             f"{model}: not a folder with a {INFO}, nor a shipped model ({', '.join(shipped)}). "
-            "`partcount export` turns a training run into a model folder."
+            "`partcount train` and `partcount export` write such folders."
         )
     return folder
 

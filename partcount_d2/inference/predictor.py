@@ -47,7 +47,7 @@ class Predictor:
             tile: the side, in the photo's pixels, of the tiles that objects are found in; by default the model's own.
         """
         if min_score is not None and not 0 < min_score <= 1:
-            raise InputError(f"The lowest score must be above 0 and at most 1, not {min_score}")
+            raise InputError(f"--min-score must be above 0 and at most 1, such as 0.1, not {min_score:g}")
         if tile is not None and tile < MIN_TILE:
             raise InputError(f"--tile is the side of a tile in the photo's pixels, at least {MIN_TILE}, not {tile}")
         folder = find_model(model)

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ _DESCRIPTION = "Model-labelled by partcount"
 # A detector's box stops a little short of the frame that cuts its object. A share of the long side;
 # in a panorama, of one frame's.
 _EDGE = 0.005
+# Where decimals have commas, Excel starts a cell after each semicolon.
+_FORMULA = re.compile(r"(^|;)(?=\s*[-=+@])")
 
 
 @dataclass
@@ -139,4 +142,4 @@ def _csv_line(row: Iterable[object]) -> str:
 
 def _as_text(cell: object) -> object:
     """An apostrophe keeps a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return _FORMULA.sub("\\1'", cell) if isinstance(cell, str) else cell

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from ..errors import InputError
+from ..safe_files import make_folder
 from .formats import cvat, labelme
 from .model import Labels
 from .to_coco import relative_name, to_coco
@@ -51,7 +52,7 @@ def _write_new(files: dict[Path, bytes]) -> None:
     partial = {path: path.with_name(f".{os.getpid()}-{index}.partial") for index, path in enumerate(files)}
     try:
         for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             partial[path].write_bytes(content)
         for path in files:
             partial[path].rename(path)

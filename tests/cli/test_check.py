@@ -44,3 +44,10 @@ def test_it_stays_out_of_the_results_of_predict(partcount, tmp_path):
     path, _ = write_sample(tmp_path, "cvat")
     (tmp_path / "objects.csv").touch()
     assert "results of `predict`" in partcount("check", path, "--out", ".")[2]
+
+
+@pytest.mark.parametrize("command", [["check"], ["convert", "--to", "labelme"]])
+def test_a_file_in_the_place_of_the_folder(partcount, tmp_path, command):
+    path, _ = write_sample(tmp_path, "cvat")
+    status, _, errors = partcount(*command, path, "--out", path)
+    assert (status, "a file is in the way" in errors) == (2, True)

@@ -40,8 +40,8 @@ def test_names_come_back_whole_and_never_as_formulas(tmp_path_factory, name):
     content = written(folder, [result(folder, name, 1)], [Category(name)])["objects.csv"]
     (row,) = csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline=""))
     for cell in (row["photo"], row["group"], row["class"]):
-        assert cell in (name, f"'{name}")
-        assert not cell.lstrip().startswith(("=", "+", "-", "@"))
+        assert cell.replace("'", "") == name.replace("'", "")
+        assert not any(piece.lstrip().startswith(("=", "+", "-", "@")) for piece in cell.split(";"))
     assert content.startswith(b"\xef\xbb\xbf") != name.isascii()
 
 
