@@ -97,8 +97,6 @@ def add_partcount_config(cfg: CN) -> None:
     # With MODEL.PARTCOUNT.TRAIN "both", train_net.py gives the detector this share of MAX_ITER, then
     # freezes its best checkpoint and gives the counter the rest. 0.0 trains the two together.
     cfg.SOLVER.DETECTOR_SHARE = 0.0
-    # Freeze the mean of this many of the detector's last checkpoints instead of its best one.
-    cfg.SOLVER.DETECTOR_AVERAGE = 0
     # Each stage ends with the mean of its weights over this last share of its steps.
     cfg.SOLVER.AVERAGE_SHARE = 0.0
     # The counter's learning rate, as a multiple of BASE_LR.

@@ -1,3 +1,4 @@
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -35,8 +36,9 @@ def train(
     if not 0 < minutes <= _MOST_MINUTES:
         raise InputError(f"--minutes must be above 0 and at most {_MOST_MINUTES}, not {minutes:g}")
     deadline = monotonic() + 60 * minutes
-    from ..inference.model_folder import find_model
-    from ..labels.reading import LabelOptions, read_labels
+    from ..inference.model_folder import find_model, shipped_models
+    from ..labels.options import LabelOptions
+    from ..labels.reading import read_labels
     from ..report.figures import describe
 
     options = LabelOptions(images, dots, objects, parts, exhaustive)
@@ -59,7 +61,8 @@ def train(
         print("Counts will have no intervals: those need at least 9 counted objects found in the validation photos.")
     if info.licence:
         print(f"The model keeps the licence of the one that it started from: {info.licence}")
-    print(f'Wrote the model. Count with --model "{out}".')
+    folder = f"./{out}" if str(out) in shipped_models() else str(out)
+    print(f"Wrote the model. Count with: partcount predict PHOTOS --out out --model {shlex.quote(folder)}")
     print(f"Its validation photos are in {out / VALIDATION_PAGE}")
 
 

@@ -103,7 +103,7 @@ def _set_schedule(cfg: CfgNode, photos: int) -> None:
     solver = cfg.SOLVER
     solver.MAX_ITER = max(8000, 100 * photos)  # more steps would only learn the photos by heart
     solver.WARMUP_ITERS = solver.MAX_ITER // 50
-    solver.DETECTOR_SHARE, solver.DETECTOR_AVERAGE, solver.AVERAGE_SHARE = 0.5, 0, 0.4
+    solver.DETECTOR_SHARE, solver.AVERAGE_SHARE = 0.5, 0.4
     cfg.TEST.EVAL_PERIOD = 0
 
 

@@ -6,18 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
+from ..own_files import TRAINING_MARK
 from ..safe_files import locked, replace_file
-
-# It marks the folder as ours, and holds the identity of the training.
-_MARK = ".partcount-training"
 
 
 @contextmanager
 def run_folder(out: Path, identity: str, say: Callable[[str], None]) -> Iterator[Path]:
-    """It stays only if the training fails after a checkpoint. `identity` tells that training from any other."""
+    """It stays only if the training fails after a checkpoint. Its mark holds the `identity` of that training."""
     place = out.resolve()
     run = place.with_name(f"{place.name}.training")
-    mark, checkpoint = run / _MARK, run / "last_checkpoint"
+    mark, checkpoint = run / TRAINING_MARK, run / "last_checkpoint"
     if not mark.exists() and run.exists() and (not run.is_dir() or any(run.iterdir())):
         raise InputError(f"{run} is in the way of the training's own files. Move it away, or choose another --out.")
     run.mkdir(parents=True, exist_ok=True)
@@ -44,4 +42,4 @@ def _remove(run: Path) -> None:
     """Windows keeps the open lock file. The folder then stays, with its mark, so that it can be used again."""
     shutil.rmtree(run, ignore_errors=True)
     if run.exists():
-        (run / _MARK).touch()
+        (run / TRAINING_MARK).touch()

@@ -57,7 +57,7 @@ class StagedTraining(HookBase):
 
     def __init__(self, cfg: CfgNode, model: PartCounter) -> None:
         self._model, self._stages, self._period = model, plan_stages(cfg), cfg.TEST.EVAL_PERIOD
-        self._solver, self._output_dir = cfg.SOLVER, Path(cfg.OUTPUT_DIR)
+        self._output_dir = Path(cfg.OUTPUT_DIR)
         self._best: dict[str, tuple[float, float]] = {}
 
     def before_train(self) -> None:
@@ -70,7 +70,7 @@ class StagedTraining(HookBase):
         stage = stage_at(self._stages, self.trainer.iter)
         if stage is not self._stages[0] and self.trainer.iter == stage.steps.start:
             comm.synchronize()
-            self._load_detector(stage.steps.start)
+            self._load_best_detector()
         if self._model.learning != stage.learning:
             logger.info(f"Training the {stage.learning} until step {stage.steps.stop}")
             self._model.learning = stage.learning
@@ -89,16 +89,10 @@ class StagedTraining(HookBase):
             self._best[name] = rank
             Checkpointer(self._model, str(self._output_dir)).save_weights(name)
 
-    def _load_detector(self, steps_done: int) -> None:
-        """The mean of the last few checkpoints if that is asked for and there are any, or else the best one."""
-        period, wanted = self._solver.CHECKPOINT_PERIOD, self._solver.DETECTOR_AVERAGE
-        saved = [self._output_dir / f"model_{step:07d}.pth" for step in range(period - 1, steps_done, period)]
-        paths = [path for path in saved[::-1][:wanted] or [self._output_dir / f"{BEST_DETECTOR}.pth"] if path.exists()]
-        if paths:
-            weights = [torch.load(path, map_location="cpu", weights_only=True)["model"] for path in paths]
-            detector = self._model.detector
-            stacks = {key: torch.stack([one[f"detector.{key}"] for one in weights]) for key in detector.state_dict()}
-            detector.load_state_dict({key: stack.double().mean(0) for key, stack in stacks.items()})
+    def _load_best_detector(self) -> None:
+        if (path := self._output_dir / f"{BEST_DETECTOR}.pth").exists():
+            best, detector = torch.load(path, map_location="cpu", weights_only=True)["model"], self._model.detector
+            detector.load_state_dict({key: best[f"detector.{key}"] for key in detector.state_dict()})
 
     def state_dict(self) -> dict[str, Any]:
         return {name: [float(value) for value in rank] for name, rank in self._best.items()}

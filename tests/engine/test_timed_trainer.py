@@ -13,7 +13,8 @@ STAGES = [Stage("detector", range(4000)), Stage("counter", range(4000, 8000))]
 def paced(seconds_per_step, deadline=600, reserve=100):
     """The time at which each step ends, on a machine whose speed is a function of the time."""
     now, ends = 0.0, {}
-    for _, step in Pacer(deadline, reserve, lambda: now).steps(STAGES):
+    pacer = Pacer(deadline, reserve, lambda: now)
+    for _, step in pacer.steps(STAGES):
         assert step > next(reversed(ends), -1)
         ends[step] = now = now + seconds_per_step(now)
     return ends

@@ -100,15 +100,6 @@ def test_the_best_checkpoints_are_kept_not_the_last(scenes, tmp_path, monkeypatc
     assert same_weights(best, weights(tmp_path / "model_0000004.pth"), "counter")
 
 
-def test_the_frozen_detector_can_be_the_mean_of_its_last_checkpoints(scenes, tmp_path):
-    settings = {"SOLVER.MAX_ITER": 6, "SOLVER.CHECKPOINT_PERIOD": 1, "SOLVER.DETECTOR_AVERAGE": 2}
-    Trainer(tiny_config(overrides=settings | {"OUTPUT_DIR": str(tmp_path)})).train()
-    names, key = ("model_0000001", "model_0000002", "model_final"), "detector.head.cls_score.weight"
-    second, third, final = (weights(tmp_path / f"{name}.pth")[key] for name in names)
-    assert not torch.allclose(second, third)
-    assert torch.allclose(final, (second + third) / 2)
-
-
 def test_loading_a_detector_leaves_the_counters_frozen_statistics(scenes, tmp_path):
     settings = {"MODEL.COUNTER.FPN.NORM": "FrozenBN", "MODEL.WEIGHTS": str(tmp_path / "detector.pth")}
     trainer = Trainer(tiny_config(overrides=settings | {"OUTPUT_DIR": str(tmp_path)}))
