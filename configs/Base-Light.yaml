@@ -9,6 +9,7 @@ MODEL:
     FREEZE_AT: 2
   TIMM:
     NAME: mobilenetv4_conv_small.e2400_r224_in1k
+    BN_EPS: 0.001
   FPN:
     OUT_CHANNELS: 48
     NORM: BN

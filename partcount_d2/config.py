@@ -39,6 +39,8 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.MODEL.TIMM.PRETRAINED = True
     # Keep ImageNet's BatchNorm statistics, for batches that are too small to give their own.
     cfg.MODEL.TIMM.FREEZE_BN = False
+    # The least epsilon of the BatchNorm layers that learn. Without it, MobileNetV4 runs wild on a few photos.
+    cfg.MODEL.TIMM.BN_EPS = 0.0
     # More arguments for timm.create_model, such as `dynamic_img_size: True` for a ViT.
     cfg.MODEL.TIMM.ARGS = CN(new_allowed=True)
     # Add P6 and P7 above a timm model's pyramid.

@@ -21,6 +21,7 @@ def build_timm_fpn_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> FPN:
     settings, fpn = cfg.MODEL.TIMM, cfg.MODEL.FPN
     bottom_up = TimmBackbone(settings.NAME, fpn.IN_FEATURES, settings.PRETRAINED, settings.FREEZE_BN, **settings.ARGS)
     bottom_up.freeze(cfg.MODEL.BACKBONE.FREEZE_AT)
+    bottom_up.steady_rare_channels(settings.BN_EPS)
     _check_normalisation(cfg, bottom_up.net.pretrained_cfg)
     top_block = LastLevelP6P7(fpn.OUT_CHANNELS, fpn.OUT_CHANNELS, "p5") if fpn.P6_P7 else None
     return FPN(bottom_up, fpn.IN_FEATURES, fpn.OUT_CHANNELS, fpn.NORM, top_block, fpn.FUSE_TYPE)

@@ -79,10 +79,23 @@ class TimmBackbone(Backbone):
             for parameter in module.parameters(recurse=False):
                 parameter.requires_grad = False
 
+    def steady_rare_channels(self, least_variance: float) -> None:
+        """Bound the gain of the BatchNorm layers that learn. Call it after `freeze`.
+
+        A channel that seldom fires gets a variance near zero. A photo on which it does fire, such as one with a
+        white sky, would then swamp every later layer, and fill with false detections.
+        """
+        for module in self.modules():
+            if isinstance(module, nn.BatchNorm2d) and not self._keeps_statistics(module):
+                module.eps = max(module.eps, least_variance)
+
+    def _keeps_statistics(self, norm: nn.BatchNorm2d) -> bool:
+        return self.freeze_bn or not norm.weight.requires_grad
+
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         # Not FrozenBatchNorm2d: timm's norm layers hold the activation too, and converting drops it.
         for module in self.modules():
-            if isinstance(module, nn.BatchNorm2d) and (self.freeze_bn or not module.weight.requires_grad):
+            if isinstance(module, nn.BatchNorm2d) and self._keeps_statistics(module):
                 module.eval()
         return self

@@ -58,3 +58,12 @@ def test_weights_that_cannot_be_downloaded_say_so(monkeypatch):
     monkeypatch.setattr(timm, "create_model", offline)
     with pytest.raises(InputError, match="resnet18 must be downloaded once"):
         create_model("resnet18", pretrained=True)
+
+
+def test_a_channel_that_never_fired_in_training_has_a_bounded_gain():
+    backbone = build_backbone(load_config("light_density", {"MODEL.TIMM.PRETRAINED": False})).eval()
+    norms = [module for module in backbone.bottom_up.modules() if isinstance(module, torch.nn.BatchNorm2d)]
+    frozen, learning = norms[0], norms[-1]
+    learning.running_var.zero_()
+    assert 1 < learning(torch.ones(1, learning.num_features, 1, 1)).max() < 40
+    assert frozen.eps == 1e-5  # ImageNet's statistics go with it
