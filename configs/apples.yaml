@@ -10,7 +10,7 @@ MODEL:
     FC_DIM: 256
     FIT: [3.5, 8.0]
     OPEN_ENDED: True
-    WINDOWS_PER_BATCH: [160, 192, 192]
+    WINDOWS_PER_BATCH: [128, 160, 160]
     # Tiles only bound the memory: they are not enlarged.
     TILE: [768, 768]
     TILE_STRIDE: [608, 608]
@@ -18,6 +18,7 @@ MODEL:
     ATTENTION_POWER: 4.0
     MASK_THRESH: 0.4
 INPUT:
+  WINDOW: [160, 160]
   ZOOM: [0.6, 2.0]
   ROTATION: 30.0
   COLOUR_JITTER: 1.0
@@ -27,6 +28,7 @@ DATASETS:
 DATALOADER:
   SHARES: [0.5, 0.5]
 SOLVER:
+  IMS_PER_BATCH: 12
   BASE_LR: 0.002
-  MAX_ITER: 2500
+  MAX_ITER: 4000
 OUTPUT_DIR: output/apples

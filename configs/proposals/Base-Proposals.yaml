@@ -9,6 +9,7 @@ MODEL:
     FREEZE_AT: 1
   TIMM:
     NAME: mobilenetv3_large_100.ra_in1k
+    BN_EPS: 0.001
   FPN:
     IN_FEATURES: [res2, res3, res4]
   PROPOSALS:
