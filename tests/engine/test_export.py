@@ -31,9 +31,9 @@ def test_onnx_equals_pytorch_for_no_object_one_and_hundreds(trained_model, clust
     assert sum(shift > 0.05 for shift in shifts) <= 0.002 * len(shifts)
 
 
-@pytest.mark.parametrize("config", ["light_msr", "light_dr"])
+@pytest.mark.parametrize("config", ["light_msr", "light_dr", "paper/shared_backbone", "paper/crop_from_p3"])
 def test_the_papers_counters_export(config, trained_model, tmp_path):
-    model = build_model(tiny_config(config)).eval()
+    model = build_model(tiny_config(config, {"MODEL.COUNTER.CROP_SIZE": (128, 96)})).eval()
     write_graphs(model, tmp_path)
     photo, boxes = render_scene(0, (320, 240))[0], np.float32([[5, 5, 80, 150], [90, 9, 300, 230], [0, 0, 9, 9]])
     onnx = OnnxNetworks(tmp_path, Predictor(trained_model).info, 1).count(photo, boxes)

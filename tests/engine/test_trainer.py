@@ -91,7 +91,7 @@ def test_the_best_checkpoints_are_kept_not_the_last(scenes, tmp_path, monkeypatc
 
     def validate():
         ap, mrd, recall = next(results)
-        return {"bbox": {"AP": ap}, "count": {"MRD": mrd, "recall": recall}}
+        return {"bbox": {"AP": ap}, "count": {"MRD_over_IoUs": mrd, "recall": recall}}
 
     monkeypatch.setattr(trainer, "validate", validate)
     trainer.train()

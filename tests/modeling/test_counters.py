@@ -18,6 +18,8 @@ def test_each_counter_learns(scenes, tmp_path, config):
     settings = {"MODEL.PARTCOUNT.TRAIN": "counter", "SOLVER.MAX_ITER": 250, "OUTPUT_DIR": str(tmp_path)}
     if config == "light_dr":
         settings["MODEL.COUNTER.CROP_SIZE"] = (224, 128)  # the peaks of D+R need a few cells between them
+    if config == "light_msr":  # one number a crop teaches slowly
+        settings |= {"SOLVER.MAX_ITER": 500, "SOLVER.COUNTER_LR_FACTOR": 1.0}
     trainer = Trainer(tiny_config(config, settings))
     trainer.train()
     true = np.array([a["count"] for record in DatasetCatalog.get("scenes_val") for a in record["annotations"]])
