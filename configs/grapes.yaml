@@ -2,16 +2,29 @@
 _BASE_: light_density.yaml
 MODEL:
   PARTCOUNT:
-    SCORE_THRESH: 0.35  # the lowest that keeps precision on val above 0.8
+    SCORE_THRESH: 0.33  # the lowest that keeps precision at 0.8 on val, also mirrored and shifted
+  RETINANET:
+    NUM_CONVS: 1
+    QUALITY_SCORES: True
 DATASETS:
-  TRAIN: [wgisd_clusters_train, wgisd_countable_train, synthetic_grapes_train, synthetic_plain_train, add256_no_grapes_train]
+  TRAIN:
+    - wgisd_clusters_train
+    - wgisd_countable_train
+    - synthetic_grapes_train
+    - synthetic_plain_train
+    - add256_no_grapes_train
+    - add256_no_grapes_frames_train
+    - minneapple_no_grapes_train
 DATALOADER:
-  SHARES: [0.92, 0.0, 0.035, 0.015, 0.03]
-  COUNTER_SHARES: [0.72, 0.24, 0.04, 0.0, 0.0]
+  SHARES: [0.895, 0.0, 0.035, 0.01, 0.015, 0.02, 0.025]
+  COUNTER_SHARES: [0.72, 0.24, 0.04, 0.0, 0.0, 0.0, 0.0]
+INPUT:
+  GREY: 0.12
+  MIXUP: 0.2
 SOLVER:
-  MAX_ITER: 14400
-  DETECTOR_SHARE: 0.5556  # 8,000 steps
-  DETECTOR_AVERAGE: 11  # steps 3,000 to 8,000
+  MAX_ITER: 10400
+  DETECTOR_SHARE: 0.56
+  AVERAGE_SHARE: 0.5
 TEST:
-  EVAL_PERIOD: 1000
+  EVAL_PERIOD: 0  # 14 photos would choose a checkpoint by chance
 OUTPUT_DIR: output/grapes

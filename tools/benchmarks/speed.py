@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from time import perf_counter
 
 import numpy as np
@@ -25,18 +25,20 @@ def speed_rows(model: str, labels: Path, yolo: Path | None) -> list[list[str]]:
     photos = read_coco(labels).photos
 
     def predict(photos: list[Photo], *options: str) -> tuple[float, float]:
-        with TemporaryDirectory() as out:
-            paths = [str(photo.path) for photo in photos]
-            return _measure("-m", "partcount_d2", "predict", *paths, "--out", out, "--model", model, *options)
+        paths = [str(photo.path) for photo in photos]
+        with TemporaryDirectory() as scratch:
+            command = ["-m", "partcount_d2", "predict", *paths, "--model", model, *options]
+            # A new folder each time, or `predict` would take the last run's counts.
+            return _measure(lambda: [*command, "--out", mkdtemp(dir=scratch)])
 
     one, _ = predict(photos[:1], "--no-report")
     (bare, _), (reported, memory) = predict(photos, "--no-report"), predict(photos)
-    ours, with_overlays = ((total - one) / (len(photos) - 1) for total in (bare, reported))
-    engine, _ = _measure("-c", "import detectron2.engine")
+    ours, with_report = ((total - one) / (len(photos) - 1) for total in (bare, reported))
+    engine, _ = _measure(lambda: ["-c", "import detectron2.engine"])
     rows = [
         ["what", "measured", "ratio"],
         ["a photo, `predict --no-report`", f"{1000 * ours:.0f} ms", "1"],
-        ["a photo, with its overlay", f"{1000 * with_overlays:.0f} ms", f"{with_overlays / ours:.2f}"],
+        ["a photo, with the report and its overlay", f"{1000 * with_report:.0f} ms", f"{with_report / ours:.2f}"],
     ]
     peers = {"YOLO26n, network only": _yolo_seconds(yolo)} if yolo else {}
     peers["the paper's design"] = _paper_seconds(photos)
@@ -49,11 +51,12 @@ def speed_rows(model: str, labels: Path, yolo: Path | None) -> list[list[str]]:
     ]
 
 
-def _measure(*arguments: str) -> tuple[float, float]:
+def _measure(next_arguments: Callable[[], list[str]]) -> tuple[float, float]:
     """Median seconds, and the most megabytes, of a Python process. Linux reports kilobytes."""
     megabytes = []
 
     def run() -> None:
+        arguments = next_arguments()
         process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         if status:

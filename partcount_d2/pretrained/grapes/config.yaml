@@ -8,16 +8,20 @@ DATALOADER:
   - 0.04
   - 0.0
   - 0.0
+  - 0.0
+  - 0.0
   FILTER_EMPTY_ANNOTATIONS: false
   NUM_WORKERS: 0
   REPEAT_THRESHOLD: 0.0
   SAMPLER_TRAIN: TrainingSampler
   SHARES:
-  - 0.92
+  - 0.895
   - 0.0
   - 0.035
+  - 0.01
   - 0.015
-  - 0.03
+  - 0.02
+  - 0.025
 DATASETS:
   PRECOMPUTED_PROPOSAL_TOPK_TEST: 1000
   PRECOMPUTED_PROPOSAL_TOPK_TRAIN: 2000
@@ -31,6 +35,8 @@ DATASETS:
   - synthetic_grapes_train
   - synthetic_plain_train
   - add256_no_grapes_train
+  - add256_no_grapes_frames_train
+  - minneapple_no_grapes_train
 GLOBAL:
   HACK: 1.0
 INPUT:
@@ -42,6 +48,7 @@ INPUT:
     - 0.9
     TYPE: relative_range
   FORMAT: RGB
+  GREY: 0.12
   MASK_FORMAT: polygon
   MAX_SIZE_TEST: 1333
   MAX_SIZE_TRAIN: 1333
@@ -49,6 +56,7 @@ INPUT:
   MIN_SIZE_TRAIN:
   - 800
   MIN_SIZE_TRAIN_SAMPLING: choice
+  MIXUP: 0.2
   RANDOM_FLIP: horizontal
   ROTATION: 12.0
   WINDOW:
@@ -89,6 +97,7 @@ MODEL:
     CROP_SIZE:
     - 256
     - 160
+    FEATURES: own
     FPN:
       FUSE_TYPE: sum
       IN_FEATURES:
@@ -118,6 +127,7 @@ MODEL:
     SHARE_PARTS: true
     TIMM:
       ARGS: {}
+      BN_EPS: 0.0
       FREEZE_BN: false
       NAME: mobilenetv3_large_100.ra_in1k
       PRETRAINED: false
@@ -144,7 +154,8 @@ MODEL:
     INSTANCE_LOSS_WEIGHT: 1.0
   PARTCOUNT:
     DETECTOR_SIZE: 1024
-    SCORE_THRESH: 0.35
+    SCORE_THRESH: 0.33
+    TILE_SIZE: 0
     TRAIN: both
   PIXEL_MEAN:
   - 123.675
@@ -154,6 +165,40 @@ MODEL:
   - 58.395
   - 57.12
   - 57.375
+  PROPOSALS:
+    ATTENTION: true
+    ATTENTION_POWER: 0.0
+    CONV_DIM: 128
+    ENLARGE: 1.0
+    FC_DIM: 512
+    FIT:
+    - 4.0
+    - 8.0
+    MASK_THRESH: 0.2
+    MAX_WINDOWS: 1000
+    MIN_SCORE: 0.001
+    NMS_THRESH: 0.7
+    OBJECT_NMS_THRESH: 0.5
+    OPEN_ENDED: false
+    SIZE_LIMITS:
+    - 451.0
+    - 577.0
+    STRIDES:
+    - 8
+    - 16
+    - 24
+    - 32
+    - 48
+    - 64
+    - 96
+    - 128
+    TILE: []
+    TILE_STRIDE: []
+    TOP_DOWN: false
+    WINDOWS_PER_BATCH:
+    - 32
+    - 32
+    - 32
   PROPOSAL_GENERATOR:
     MIN_SIZE: 0
     NAME: RPN
@@ -198,8 +243,9 @@ MODEL:
     NMS_THRESH_TEST: 0.4
     NORM: BN
     NUM_CLASSES: 1
-    NUM_CONVS: 2
+    NUM_CONVS: 1
     PRIOR_PROB: 0.01
+    QUALITY_SCORES: true
     SCORE_THRESH_TEST: 0.05
     SMOOTH_L1_LOSS_BETA: 0.1
     TOPK_CANDIDATES_TEST: 1000
@@ -328,6 +374,7 @@ MODEL:
     NUM_CLASSES: 54
   TIMM:
     ARGS: {}
+    BN_EPS: 0.001
     FREEZE_BN: false
     NAME: mobilenetv4_conv_small.e2400_r224_in1k
     PRETRAINED: false
@@ -337,6 +384,7 @@ SEED: 1
 SOLVER:
   AMP:
     ENABLED: false
+  AVERAGE_SHARE: 0.5
   BASE_LR: 0.0015
   BIAS_LR_FACTOR: 1.0
   CHECKPOINT_PERIOD: 500
@@ -346,13 +394,12 @@ SOLVER:
     ENABLED: false
     NORM_TYPE: 2.0
   COUNTER_LR_FACTOR: 2.0
-  DETECTOR_AVERAGE: 11
-  DETECTOR_SHARE: 0.5556
+  DETECTOR_SHARE: 0.56
   GAMMA: 0.1
   IMS_PER_BATCH: 8
   LR_SCHEDULER_NAME: WarmupMultiStepLR
   MAX_GRAD_NORM: 5.0
-  MAX_ITER: 14400
+  MAX_ITER: 10400
   MOMENTUM: 0.9
   NESTEROV: false
   REFERENCE_WORLD_SIZE: 0
@@ -380,7 +427,7 @@ TEST:
     - 1100
     - 1200
   DETECTIONS_PER_IMAGE: 100
-  EVAL_PERIOD: 1000
+  EVAL_PERIOD: 0
   EXPECTED_RESULTS: []
   KEYPOINT_OKS_SIGMAS: []
   PRECISE_BN:
