@@ -1,6 +1,8 @@
 # The shipped apple model: S4 to S16 with a top-down path, narrow heads, and a wide range of fruit sizes.
 _BASE_: proposals/attentionmask_s4_s16.yaml
 MODEL:
+  PARTCOUNT:
+    SCORE_THRESH: 0.75  # F1 on val is above 0.8 on both patches and frames
   FPN:
     OUT_CHANNELS: 32
     NORM: BN

@@ -1,8 +1,10 @@
 """A model that outlines, from `train` to `predict`, `evaluate` and `summarize`."""
 
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, as_list, read_table
@@ -150,3 +152,14 @@ def test_mistakes_get_one_message(model, labels, partcount, tmp_path):
     assert "counts parts" in refusal("train", labels, "--from", "grapes", *out)
     assert "only outlines" in refusal("predict", labels.parent, "--model", model, "--boxes", labels, *out)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_shipped_model_finds_no_apples_in_a_blank_photo():
+    assert Predictor("apples")(Image.new("RGB", (300, 200), "white")) == []
+
+
+def test_the_shipped_model_keeps_its_f1(partcount):
+    labels = Path(os.getenv("DETECTRON2_DATASETS", "datasets"), "add256/apples_test.json")
+    if not labels.exists():
+        pytest.skip("needs ADD 256 under $DETECTRON2_DATASETS")
+    assert json.loads(partcount("evaluate", labels, "--model", "apples", "--json")[1])["masks"]["F1"] > 80

@@ -41,7 +41,7 @@ def add_proposals_config(cfg: CN) -> None:
     # A pixel belongs to a mask from this probability on.
     node.MASK_THRESH = 0.2
     # A proposal goes if its mask IoU with a better one is above this.
-    node.NMS_THRESH = 0.7
+    node.NMS_THRESH = 0.8
     # Two masks are one object if they share more than this part of the smaller one.
     node.OBJECT_NMS_THRESH = 0.5
     # The mask areas, in pixels, that part very small, small and medium objects for AR: add256_frames_train's thirds.
