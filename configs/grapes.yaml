@@ -5,7 +5,6 @@ MODEL:
     SCORE_THRESH: 0.33  # the lowest that keeps precision at 0.8 on val, also mirrored and shifted
   RETINANET:
     NUM_CONVS: 1
-    QUALITY_SCORES: True
 DATASETS:
   TRAIN:
     - wgisd_clusters_train
@@ -20,7 +19,6 @@ DATALOADER:
   COUNTER_SHARES: [0.72, 0.24, 0.04, 0.0, 0.0, 0.0, 0.0]
 INPUT:
   GREY: 0.12
-  MIXUP: 0.2
 SOLVER:
   MAX_ITER: 10400
   DETECTOR_SHARE: 0.56

@@ -9,8 +9,7 @@ MODEL:
     ASPECT_RATIOS: [[0.8, 1.4, 2.3, 3.9, 6.6]]  # from a leaning spike's square box to an upright one's
   RETINANET:
     NMS_THRESH_TEST: 0.48  # spikes cross
-    QUALITY_SCORES: True  # a box on a piece of a spike must score below the whole,
-    IOU_THRESHOLDS: [0.4, 0.4]  # so no anchor is left without a target
+    IOU_THRESHOLDS: [0.4, 0.4]  # a box on a piece of a spike must score low, so no anchor is left without a target
 INPUT:
   WINDOW: [320, 320]
   ROTATION: 0.0  # the box of a turned diagonal does not follow from its box before

@@ -101,6 +101,8 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.SOLVER.DETECTOR_SHARE = 0.0
     # Each stage ends with the mean of its weights over this last share of its steps.
     cfg.SOLVER.AVERAGE_SHARE = 0.0
+    # Muon trains the weights that mix channels, and AdamW only the rest.
+    cfg.SOLVER.MUON = False
     # The counter's learning rate, as a multiple of BASE_LR.
     cfg.SOLVER.COUNTER_LR_FACTOR = 1.0
     # The clip on the norm of all gradients together. (CLIP_GRADIENTS clips each parameter alone.)

@@ -14,7 +14,7 @@ STEPS = 12
 
 
 def shrink(monkeypatch, before_step=lambda trainer: None):
-    light_config, set_schedule, run_step = recipe._light_config, recipe._set_schedule, timed_trainer.Trainer.run_step
+    light_config, set_schedule, run_step = recipe.light_config, recipe.set_schedule, timed_trainer.Trainer.run_step
 
     def tiny_config(name):
         cfg = light_config(name)
@@ -29,8 +29,8 @@ def shrink(monkeypatch, before_step=lambda trainer: None):
         before_step(trainer)
         run_step(trainer)
 
-    monkeypatch.setattr(recipe, "_light_config", tiny_config)
-    monkeypatch.setattr(recipe, "_set_schedule", short_schedule)
+    monkeypatch.setattr(recipe, "light_config", tiny_config)
+    monkeypatch.setattr(recipe, "set_schedule", short_schedule)
     monkeypatch.setattr(timed_trainer, "_CHECKPOINT_PERIOD", 0)
     monkeypatch.setattr(timed_trainer.TimedTrainer, "run_step", watched_step)
 

@@ -50,10 +50,15 @@ def new_folder(out: Path) -> Iterator[Path]:
         folder = Path(scratch, "model")
         folder.mkdir()
         yield folder
-        require_free(out)
-        if place.exists():  # Windows cannot rename onto an empty folder
-            place.rmdir()
-        folder.rename(place)
+        publish(folder, out)
+
+
+def publish(folder: Path, out: Path) -> None:
+    require_free(out)
+    place = out.resolve()
+    if place.exists():  # Windows cannot rename onto an empty folder
+        place.rmdir()
+    folder.rename(place)
 
 
 def write_model(

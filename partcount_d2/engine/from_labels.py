@@ -27,7 +27,7 @@ from ..modeling.proposals import proposes_masks
 from ..photos import require_photos
 from ..report.page import write_report
 from .divergence import stopping_on_nan
-from .export import SEEN_PHOTOS, require_free, write_model
+from .export import SEEN_PHOTOS, publish, require_free, write_model
 from .label_split import Split, objects_of, split_labels, teaches_outlines
 from .mask_recipe import derive_mask_config
 from .recipe import derive_config, is_tiled, photo_scale, places_dots, useful_scale
@@ -88,10 +88,7 @@ def _finish(out: Path, split: Split, run: Path, steps: dict[str, int], show: Cal
     show("Writing the validation page")
     trained = Trained(info, figures_of(outcomes, info), steps)
     _write_page(folder, place.name, trained, split.val, outcomes)
-    require_free(out)
-    if place.exists():  # Windows cannot rename onto an empty folder
-        place.rmdir()
-    folder.rename(place)
+    publish(folder, out)
     return trained
 
 

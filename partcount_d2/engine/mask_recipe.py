@@ -19,7 +19,7 @@ _MOST_ENLARGED = 2.0
 
 def derive_mask_config(labels: Labels, start: Path | None = None) -> CfgNode:
     """The apple model's config, or that of the model folder `start`, fitted to the training labels."""
-    cfg = light = recipe._light_config("apples")
+    cfg = light = recipe.light_config("apples")
     if start:
         cfg = read_saved_config(start / CONFIG)
         cfg.MODEL.WEIGHTS, cfg.DATALOADER = str(start / WEIGHTS), light.DATALOADER
@@ -31,8 +31,8 @@ def derive_mask_config(labels: Labels, start: Path | None = None) -> CfgNode:
     node, seen = cfg.MODEL.PROPOSALS, light.MODEL.PROPOSALS
     node.TILE, node.TILE_STRIDE = ([round(side / enlarge) for side in pair] for pair in (seen.TILE, seen.TILE_STRIDE))
     node.ENLARGE, node.MAX_WINDOWS, node.SIZE_LIMITS = enlarge, 0, size_thirds(labels.photos)
-    side = recipe._whole_strides(max(160, 2 * large * enlarge))
+    side = recipe.whole_strides(max(160, 2 * large * enlarge))
     cfg.INPUT.WINDOW, cfg.INPUT.ZOOM, cfg.DATALOADER.SHARES = (side, side), (0.7, 1.4), ()
-    recipe._set_schedule(cfg, len(labels.photos))
+    recipe.set_schedule(cfg, len(labels.photos))
     cfg.SOLVER.DETECTOR_SHARE, cfg.SOLVER.IMS_PER_BATCH = 0.0, min(8, cfg.SOLVER.IMS_PER_BATCH)
     return cfg

@@ -34,7 +34,7 @@ def derive_config(labels: Labels, start: Path | None = None) -> CfgNode:
     dotted = [obj for obj in objects if obj.parts is not None]
     # A dotted object teaches far more than a counted one.
     with_dots = 4 * len(dotted) >= sum(obj.count is not None for obj in objects)
-    cfg = light = _light_config("light_density" if with_dots else "light_msr")
+    cfg = light = light_config("light_density" if with_dots else "light_msr")
     if start:
         cfg = _continued(read_saved_config(start / CONFIG), light)
         cfg.MODEL.WEIGHTS = str(start / WEIGHTS)
@@ -46,11 +46,11 @@ def derive_config(labels: Labels, start: Path | None = None) -> CfgNode:
         cfg.MODEL.PARTCOUNT.TRAIN = "counter"
     cfg.INPUT.WINDOW = _window(cfg, labels.photos)
     cfg.MODEL.COUNTER.CROP_SIZE = _crop_size(objects, cfg.MODEL.COUNTER.MARGIN)
-    _set_schedule(cfg, len(labels.photos))
+    set_schedule(cfg, len(labels.photos))
     if _are_thin_and_tilted(dotted):
         cfg.INPUT.ROTATION = 0.0  # the box of a turned diagonal does not follow from its box before
         # A box on a piece of a spike must score below the whole, so no anchor is left without a target.
-        cfg.MODEL.RETINANET.QUALITY_SCORES, cfg.MODEL.RETINANET.IOU_THRESHOLDS = True, [0.4, 0.4]
+        cfg.MODEL.RETINANET.IOU_THRESHOLDS = [0.4, 0.4]
     return cfg
 
 
@@ -79,7 +79,7 @@ def places_dots(cfg: CfgNode) -> bool:
     return "parts" in counter_class(cfg).outputs
 
 
-def _light_config(name: str) -> CfgNode:
+def light_config(name: str) -> CfgNode:
     cfg = get_cfg()
     add_partcount_config(cfg)
     cfg.merge_from_file(str(_CONFIGS / f"{name}.yaml"), allow_unsafe=False)
@@ -99,7 +99,7 @@ def _continued(cfg: CfgNode, light: CfgNode) -> CfgNode:
     return cfg
 
 
-def _set_schedule(cfg: CfgNode, photos: int) -> None:
+def set_schedule(cfg: CfgNode, photos: int) -> None:
     solver = cfg.SOLVER
     solver.MAX_ITER = max(8000, 100 * photos)  # more steps would only learn the photos by heart
     solver.WARMUP_ITERS = solver.MAX_ITER // 50
@@ -136,7 +136,7 @@ def _detector_view(photos: list[Photo]) -> tuple[int, int]:
     size = min(size, 2 * frame)
     if size > _LARGEST_VIEW:
         return _TILE_VIEW, round(_TILE_VIEW * frame / size)
-    return _whole_strides(max(160, size)), tile
+    return whole_strides(max(160, size)), tile
 
 
 def _seen_sides(cfg: CfgNode, photos: list[Photo]) -> np.ndarray:
@@ -170,7 +170,7 @@ def _window(cfg: CfgNode, photos: list[Photo]) -> tuple[int, int]:
     wanted = np.clip(1.7 * np.percentile(_seen_sides(cfg, photos).max(1), 90), 256, 640)
     filled = np.max([np.array([photo.height, photo.width]) * photo_scale(cfg, photo) for photo in photos], 0)
     height, width = np.minimum(wanted, filled)
-    return _whole_strides(height), _whole_strides(width)
+    return whole_strides(height), whole_strides(width)
 
 
 def _are_thin_and_tilted(dotted: list[Object]) -> bool:
@@ -192,7 +192,7 @@ def _crop_size(objects: list[Object], margin: float) -> tuple[int, int]:
     spacings_across = _sides(counted) / np.array([[_spacing(obj)] for obj in counted])
     size = _PART_SPACING * (1 + 2 * margin) * np.percentile(spacings_across, 80, axis=0)
     width, height = size * np.sqrt(np.clip(size.prod(), *_CROP_AREAS) / size.prod())
-    return _whole_strides(height), _whole_strides(width)
+    return whole_strides(height), whole_strides(width)
 
 
 def _spacing(obj: Object) -> float:
@@ -207,5 +207,5 @@ def _sides(objects: list[Object]) -> np.ndarray:
     return (boxes[:, 2:] - boxes[:, :2]).clip(1)
 
 
-def _whole_strides(length: float) -> int:
+def whole_strides(length: float) -> int:
     return _STRIDE * max(2, round(float(length) / _STRIDE))

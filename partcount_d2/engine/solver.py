@@ -1,4 +1,4 @@
-"""AdamW with a clip on the global gradient norm, and a schedule that starts anew in each stage."""
+"""AdamW or Muon with a clip on the global gradient norm, and a schedule that starts anew in each stage."""
 
 import math
 
@@ -7,6 +7,7 @@ from detectron2.config import CfgNode
 from torch.optim.lr_scheduler import LambdaLR
 
 from ..modeling import MaskProposer, PartCounter
+from .muon import step_matrices
 from .stages import plan_stages, stage_at
 
 
@@ -26,6 +27,8 @@ def build_optimizer(cfg: CfgNode, model: PartCounter | MaskProposer) -> torch.op
         torch.nn.utils.clip_grad_norm_(model.parameters(), solver.MAX_GRAD_NORM, foreach=True)
 
     optimizer.register_step_pre_hook(clip)
+    if solver.MUON:
+        optimizer.register_step_pre_hook(lambda optimizer, *_: step_matrices(optimizer))
     return optimizer
 
 

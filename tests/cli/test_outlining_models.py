@@ -21,7 +21,7 @@ from partcount_d2.metrics.mask_recall import MaskOutcome
 
 
 def shrink(monkeypatch, steps):
-    light_config, set_schedule = recipe._light_config, recipe._set_schedule
+    light_config, set_schedule = recipe.light_config, recipe.set_schedule
 
     def tiny_config(name):
         cfg = light_config(name)
@@ -32,8 +32,8 @@ def shrink(monkeypatch, steps):
         set_schedule(cfg, photos)
         cfg.SOLVER.MAX_ITER, cfg.SOLVER.AVERAGE_SHARE, cfg.INPUT.WINDOW = steps, 0.1, (96, 96)
 
-    monkeypatch.setattr(recipe, "_light_config", tiny_config)
-    monkeypatch.setattr(recipe, "_set_schedule", short_schedule)
+    monkeypatch.setattr(recipe, "light_config", tiny_config)
+    monkeypatch.setattr(recipe, "set_schedule", short_schedule)
 
 
 @pytest.fixture(scope="module")

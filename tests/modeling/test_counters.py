@@ -45,6 +45,15 @@ def test_poisson_loss_is_least_at_one_part_per_dot():
     assert totals[np.argmin([poisson_loss(density / density.sum() * total, DOTS).item() for total in totals])] == 3
 
 
+def test_density_counts_lean_towards_whole_parts(monkeypatch):
+    counter = build_counter(tiny_config("light_density"))
+    heat = heat_map(DOTS, (40, 30), (0.6, 0.6))
+    for mass, count in (1.0, 3.0), (0.8, 2.7), (1.2, 3.3), (0.1, 0.15):
+        density = heat / heat.sum() * 3 * mass
+        monkeypatch.setattr(counter, "maps", lambda crops, density=density: (density, torch.ones_like(density)))
+        assert counter(None)["counts"].item() == pytest.approx(count, abs=0.01)
+
+
 def test_msr_answers_with_its_lowest_variance_and_trains_every_level(monkeypatch):
     counter = build_counter(tiny_config("light_msr"))
     counts, log_variances = torch.tensor([[1.0, 2.0, 3.0]]), torch.tensor([[1.0, -1.0, 0.0]])

@@ -12,6 +12,7 @@ from .dot_maps import cell_centres, find_peaks, gaussian_profiles, in_crop, loca
 
 _DOT_SIGMA = 0.6  # how far a dot may lie from its part's centre, in cells
 _COUNT_LOSS_WEIGHT = 1.0
+_NO_PART, _WHOLE_PART = 0.2, 0.6  # between these masses, a peak counts as a fraction of a part
 _SMALL_COUNT = 10  # below this, errors weigh as if the count were this
 
 
@@ -61,10 +62,13 @@ class DensityCounter(Counter):
     def forward(self, crops: Tensor) -> dict[str, Tensor]:
         density, ownership = self.maps(crops)
         own = density * ownership
+        peaks = find_peaks(density, local_sum(own))
+        # The map's sum is off by a little at each part, and peaks miss parts that merge. Their mean beats both.
+        whole_peaks = ((peaks["part_scores"] - _NO_PART) / (_WHOLE_PART - _NO_PART)).clamp(0, 1)
         return {
-            "counts": own.sum((1, 2)),
+            "counts": (own.sum((1, 2)) + whole_peaks.sum(1)) / 2,
             "variances": (own * (1 - ownership)).sum((1, 2)),
-            **find_peaks(density, local_sum(own)),
+            **peaks,
         }
 
 
