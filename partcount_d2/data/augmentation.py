@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+from detectron2.config import CfgNode
 from detectron2.data import transforms as T
 
+# An object of which a view shows less than this is no longer one to find.
+MIN_SHOWN = 0.25
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -41,10 +44,13 @@ class RandomView(T.Augmentation):
         window: tuple[float, ...],
         zoom: tuple[float, float],
         rotation: float,
-        flip: bool,
+        flip: str,
         scale: Callable[[tuple[int, int]], float] = lambda size: 1 / max(size),
     ) -> None:
-        """`window` is height and width after a photo is resized by `scale` of its size, or () for all of it."""
+        """`window` is height and width after a photo is resized by `scale` of its size, or () for all of it.
+
+        `flip` is as INPUT.RANDOM_FLIP: "horizontal", "vertical" or "none".
+        """
         super().__init__()
         self.window, self.scale, self.zoom, self.rotation, self.flip = window, scale, zoom, rotation, flip
 
@@ -60,8 +66,8 @@ class RandomView(T.Augmentation):
         reach = np.minimum(size / zoom, photo) / 2
         centre = centre.clip(reach, photo - reach)
 
-        if self.flip and np.random.rand() < 0.5:
-            zoom[0] *= -1
+        if self.flip != "none" and np.random.rand() < 0.5:
+            zoom[int(self.flip == "vertical")] *= -1
         turn = cv2.getRotationMatrix2D((0, 0), np.random.uniform(-self.rotation, self.rotation), 1)[:, :2]
         linear = turn * zoom
         return AffineTransform(np.column_stack([linear, size / 2 - linear @ centre]), (int(size[1]), int(size[0])))
@@ -90,3 +96,8 @@ class RandomLight(T.Augmentation):
             return cv2.GaussianBlur(img, (0, 0), blur) if blur else img
 
         return T.ColorTransform(relight)
+
+
+def random_light(cfg: CfgNode) -> RandomLight | None:
+    strength, grey_share = cfg.INPUT.COLOUR_JITTER, cfg.INPUT.GREY
+    return RandomLight(strength, grey_share) if strength or grey_share else None

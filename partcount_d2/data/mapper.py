@@ -14,12 +14,9 @@ from detectron2.structures import Boxes, Instances
 from ..inference.tiling import detector_scale
 from ..labels.model import Object, Photo, boxes_of
 from ..modeling.instances import padded
-from ..photos import read_labelled_photo
-from .augmentation import RandomLight, RandomView
+from .augmentation import MIN_SHOWN, RandomView, random_light
 from .catalog import record_photo
-
-# An object of which a window shows less than this is no longer one to find.
-_MIN_SHOWN = 0.25
+from .pixels import PhotoCache, model_image
 
 
 class PartCountMapper:
@@ -41,51 +38,38 @@ class PartCountMapper:
         self.is_train = is_train
         self.augmentations = T.AugmentationList(list(augmentations))
         self.image_format = image_format
-        self._cache: dict[str, np.ndarray] = {}
-        self._free_bytes = cache_mb * 1e6
+        self._photos = PhotoCache(cache_mb)
 
     @classmethod
     def from_config(cls, cfg: CfgNode, is_train: bool = True) -> dict[str, Any]:
         arguments = {"is_train": is_train, "image_format": cfg.INPUT.FORMAT}
         if not is_train:
             return arguments
-        sizes, flip = cfg.MODEL.PARTCOUNT, cfg.INPUT.RANDOM_FLIP == "horizontal"
+        sizes = cfg.MODEL.PARTCOUNT
         scale = partial(detector_scale, detector_size=sizes.DETECTOR_SIZE, tile_size=sizes.TILE_SIZE)
-        augmentations = [RandomView(cfg.INPUT.WINDOW, cfg.INPUT.ZOOM, cfg.INPUT.ROTATION, flip, scale)]
-        if cfg.INPUT.RANDOM_FLIP == "vertical":
-            augmentations.append(T.RandomFlip(horizontal=False, vertical=True))
-        if cfg.INPUT.COLOUR_JITTER or cfg.INPUT.GREY:
-            augmentations.append(RandomLight(cfg.INPUT.COLOUR_JITTER, cfg.INPUT.GREY))
+        augmentations = [RandomView(cfg.INPUT.WINDOW, cfg.INPUT.ZOOM, cfg.INPUT.ROTATION, cfg.INPUT.RANDOM_FLIP, scale)]
+        if light := random_light(cfg):
+            augmentations.append(light)
         return arguments | {"augmentations": augmentations, "cache_mb": cfg.DATALOADER.CACHE_MB}
 
     def __call__(self, record: dict[str, Any]) -> dict[str, Any]:
         photo = record_photo(record)
-        view = T.AugInput(self._pixels(photo), boxes=boxes_of(photo.objects))
+        view = T.AugInput(self._photos.read(photo), boxes=boxes_of(photo.objects))
         transforms = self.augmentations(view)
         size = view.image.shape[:2]
         objects, strays = photo.objects, photo.stray_parts
         if self.is_train:
             objects, strays = _in_view(photo, transforms, size)
-        pixels = view.image[..., ::-1] if self.image_format == "BGR" else view.image
         # The model sizes the detector's copy by the photo's height and width, so they follow a stock resize.
         resized = math.prod(step.new_w / step.w for step in transforms if isinstance(step, T.ResizeTransform))
         return {key: value for key, value in record.items() if key != "annotations"} | {
             "height": round(photo.height * resized) if self.is_train else photo.height,
             "width": round(photo.width * resized) if self.is_train else photo.width,
-            "image": torch.from_numpy(np.require(pixels, requirements=["C", "W"])).permute(2, 0, 1),
+            "image": model_image(view.image, self.image_format),
             "instances": _instances(objects, size),
             "stray_parts": torch.tensor(strays, dtype=torch.float32),
             "exhaustive": photo.exhaustive,
         }
-
-    def _pixels(self, photo: Photo) -> np.ndarray:
-        pixels = self._cache.get(str(photo.path))
-        if pixels is None:
-            pixels = read_labelled_photo(photo)
-            if pixels.nbytes <= self._free_bytes:
-                self._cache[str(photo.path)] = pixels
-                self._free_bytes -= pixels.nbytes
-        return pixels
 
 
 def _in_view(photo: Photo, transforms: T.Transform, size: tuple[int, int]) -> tuple[list[Object], np.ndarray]:
@@ -102,7 +86,7 @@ def _in_view(photo: Photo, transforms: T.Transform, size: tuple[int, int]) -> tu
     objects, strays = [], [shown_dots(photo.stray_parts)]
     for obj, (x1, y1, x2, y2), share in zip(photo.objects, boxes, shares, strict=True):
         parts = None if obj.parts is None else shown_dots(obj.parts)
-        if share >= _MIN_SHOWN:
+        if share >= MIN_SHOWN:
             # A count without dots no longer holds for an object that the window cuts.
             count = len(parts) if parts is not None else obj.count if share > 0.97 else None
             objects.append(Object((x1, y1, x2, y2), obj.category, count, parts))

@@ -1,6 +1,7 @@
 """From a dataset's record to MaskProposer's input."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -14,13 +15,12 @@ from ..inference.outline_settings import OutlineSettings
 from ..labels.masks import LocalMask
 from ..labels.model import Photo, boxes_of
 from ..modeling.proposals.config import outline_settings
-from ..photos import read_labelled_photo, rescale
-from .augmentation import AffineTransform, RandomLight, RandomView
+from ..photos import read_labelled_photo
+from .augmentation import MIN_SHOWN, AffineTransform, RandomLight, RandomView, random_light
 from .catalog import record_photo
+from .pixels import PhotoCache, model_image
 
 _BOX_MASK_SIDE = 48
-# An object of which the view shows less than this is no longer one to find.
-_MIN_SHOWN = 0.25
 _TILES_WITH_OBJECTS = 0.8
 
 
@@ -39,21 +39,16 @@ class MaskMapper:
         window: Sequence[int] = (),
         zoom: tuple[float, float] = (1.0, 1.0),
         rotation: float = 0.0,
-        flip: bool = False,
-        colour_jitter: float = 0.0,
+        flip: str = "none",
+        light: RandomLight | None = None,
         image_format: str = "RGB",
         cache_mb: float = 0,
     ) -> None:
         self.is_train, self.settings, self.image_format = is_train, settings, image_format
-        self.window, self.zoom, self.rotation, self.flip, self.colour_jitter = (
-            window,
-            zoom,
-            rotation,
-            flip,
-            colour_jitter,
-        )
-        self._cache: dict[str, tuple[np.ndarray, list[LocalMask]]] = {}
-        self._free_bytes = cache_mb * 1e6
+        self.window, self.zoom, self.rotation, self.flip, self.light = window, zoom, rotation, flip, light
+        # Photos that the model shrinks are shrunk first, as a view's warp would alias.
+        self._photos = PhotoCache(cache_mb, min(1, settings.enlarge))
+        self._masks: dict[Path, list[LocalMask]] = {}
 
     @classmethod
     def from_config(cls, cfg: CfgNode, is_train: bool = True) -> dict[str, Any]:
@@ -63,8 +58,8 @@ class MaskMapper:
             "window": cfg.INPUT.WINDOW,
             "zoom": cfg.INPUT.ZOOM,
             "rotation": cfg.INPUT.ROTATION,
-            "flip": cfg.INPUT.RANDOM_FLIP != "none",
-            "colour_jitter": cfg.INPUT.COLOUR_JITTER,
+            "flip": cfg.INPUT.RANDOM_FLIP,
+            "light": random_light(cfg),
             "image_format": cfg.INPUT.FORMAT,
             "cache_mb": cfg.DATALOADER.CACHE_MB,
         }
@@ -76,12 +71,10 @@ class MaskMapper:
             pixels, inputs["instances"] = self._view(photo)
         else:
             pixels = read_labelled_photo(photo)
-        pixels = pixels[..., ::-1] if self.image_format == "BGR" else pixels
-        image = torch.from_numpy(np.require(pixels, requirements=["C", "W"])).permute(2, 0, 1)
-        return inputs | {"image": image, "exhaustive": photo.exhaustive}
+        return inputs | {"image": model_image(pixels, self.image_format), "exhaustive": photo.exhaustive}
 
     def _view(self, photo: Photo) -> tuple[np.ndarray, Instances]:
-        pixels, masks = self._read(photo)
+        pixels, masks = self._photos.read(photo), self._masks_of(photo)
         boxes = boxes_of(photo.objects)
         centres, tiles = (boxes[:, :2] + boxes[:, 2:]) / 2, self.settings.tiles((photo.width, photo.height))
         holds = ((centres >= tiles[:, None, :2]) & (centres < tiles[:, None, 2:])).all(2)
@@ -96,7 +89,7 @@ class MaskMapper:
         window = tuple((side + 0.5) / max(pixels.shape[:2]) for side in self.window)
         viewer = RandomView(window, (self.zoom[0] * enlarge, self.zoom[1] * enlarge), self.rotation, self.flip)
         view = viewer.get_transform(pixels, boxes[holds[chosen]] * np.tile(shrink, 2) - np.tile(corner, 2))
-        light = RandomLight(self.colour_jitter).get_transform(pixels) if self.colour_jitter else T.NoOpTransform()
+        light = self.light.get_transform(pixels) if self.light else T.NoOpTransform()
         from_photo = AffineTransform(
             np.column_stack([view.matrix[:, :2] * shrink, view.apply_coords(-corner)]), view.size
         )
@@ -110,15 +103,14 @@ class MaskMapper:
             ),
         )
 
-    def _read(self, photo: Photo) -> tuple[np.ndarray, list[LocalMask]]:
-        """The photo, shrunk if the model shrinks it, as a view's warp would alias; and its masks at full size."""
-        if (found := self._cache.get(str(photo.path))) is None:
-            masks = [LocalMask.of(obj.outline or [], photo.width, photo.height) for obj in photo.objects]
-            found = rescale(read_labelled_photo(photo), min(1, self.settings.enlarge)), masks
-            if found[0].nbytes <= self._free_bytes:
-                self._cache[str(photo.path)] = found
-                self._free_bytes -= found[0].nbytes
-        return found
+    def _masks_of(self, photo: Photo) -> list[LocalMask]:
+        """At full size. They are kept only with their photo, which bounds their memory."""
+        masks = self._masks.get(photo.path) or [
+            LocalMask.of(obj.outline or [], photo.width, photo.height) for obj in photo.objects
+        ]
+        if photo in self._photos:
+            self._masks[photo.path] = masks
+        return masks
 
 
 def _in_view(mask: LocalMask, tile: np.ndarray, view: AffineTransform) -> tuple[list[int], np.ndarray] | None:
@@ -133,7 +125,7 @@ def _in_view(mask: LocalMask, tile: np.ndarray, view: AffineTransform) -> tuple[
     local = AffineTransform(np.column_stack([linear, view.apply_coords(corner) - start]), (size[1], size[0]))
     soft = local.apply_image(part * np.uint8(255))
     x, y, width, height = cv2.boundingRect(hard := soft >> 7)
-    if not width or np.count_nonzero(hard) < _MIN_SHOWN * mask.area * abs(np.linalg.det(linear)):
+    if not width or np.count_nonzero(hard) < MIN_SHOWN * mask.area * abs(np.linalg.det(linear)):
         return None
     left, top = np.add(start, (x, y)).tolist()
     within = cv2.resize(soft[y : y + height, x : x + width], (_BOX_MASK_SIDE, _BOX_MASK_SIDE))

@@ -29,7 +29,8 @@ def record(tmp_path_factory):
 @pytest.mark.parametrize(
     "augmentations",
     [
-        [RandomView((0.6, 0.6), (0.7, 1.5), 20, flip=True)],
+        [RandomView((0.6, 0.6), (0.7, 1.5), 20, "horizontal")],
+        [RandomView((0.6, 0.6), (0.7, 1.5), 20, "vertical")],
         [T.RandomFlip(), T.ResizeShortestEdge((120, 300)), T.RandomCrop("relative", (0.8, 0.8))],
     ],
 )

@@ -13,6 +13,7 @@ from .dot_maps import cell_centres, find_peaks, gaussian_profiles, in_crop, loca
 _DOT_SIGMA = 0.6  # how far a dot may lie from its part's centre, in cells
 _COUNT_LOSS_WEIGHT = 1.0
 _NO_PART, _WHOLE_PART = 0.2, 0.6  # between these masses, a peak counts as a fraction of a part
+_LEAST_ERROR = 0.02  # as a share of the count, where no part's owner is in doubt
 _SMALL_COUNT = 10  # below this, errors weigh as if the count were this
 
 
@@ -65,11 +66,10 @@ class DensityCounter(Counter):
         peaks = find_peaks(density, local_sum(own))
         # The map's sum is off by a little at each part, and peaks miss parts that merge. Their mean beats both.
         whole_peaks = ((peaks["part_scores"] - _NO_PART) / (_WHOLE_PART - _NO_PART)).clamp(0, 1)
-        return {
-            "counts": (own.sum((1, 2)) + whole_peaks.sum(1)) / 2,
-            "variances": (own * (1 - ownership)).sum((1, 2)),
-            **peaks,
-        }
+        counts = (own.sum((1, 2)) + whole_peaks.sum(1)) / 2
+        # Doubtful parts lie together and change sides together, so their variance grows with the square too.
+        doubt = (own * (1 - ownership)).sum((1, 2))
+        return {"counts": counts, "variances": doubt + doubt**2 + (_LEAST_ERROR * counts) ** 2, **peaks}
 
 
 def poisson_loss(density: Tensor, dots: Tensor) -> Tensor:
