@@ -2,7 +2,7 @@
 _BASE_: light_density.yaml
 MODEL:
   PARTCOUNT:
-    SCORE_THRESH: 0.33  # the lowest that keeps precision at 0.8 on val, also mirrored and shifted
+    SCORE_THRESH: 0.35  # on val, also mirrored and shifted, it leaves equal room above a precision of 0.8 and a recall of 0.82
   RETINANET:
     NUM_CONVS: 1
 DATASETS:
@@ -15,13 +15,13 @@ DATASETS:
     - add256_no_grapes_frames_train
     - minneapple_no_grapes_train
 DATALOADER:
-  SHARES: [0.895, 0.0, 0.035, 0.01, 0.015, 0.02, 0.025]
+  SHARES: [0.89, 0.0, 0.035, 0.01, 0.015, 0.015, 0.035]
   COUNTER_SHARES: [0.72, 0.24, 0.04, 0.0, 0.0, 0.0, 0.0]
 INPUT:
   GREY: 0.12
 SOLVER:
-  MAX_ITER: 10400
-  DETECTOR_SHARE: 0.56
+  MAX_ITER: 5000
+  DETECTOR_SHARE: 0.32  # a detector that trains longer learns the 96 photos by heart
   AVERAGE_SHARE: 0.5
 TEST:
   EVAL_PERIOD: 0  # 14 photos would choose a checkpoint by chance

@@ -79,8 +79,10 @@ def _without_grapes(name: str) -> Labels:
     return Labels([GRAPES], [replace(photo, objects=[]) for photo in dataset_labels(name).photos])
 
 
-def _photos_without_grapes(folder: Path) -> Labels:
-    paths = find_photos([folder]).values()
+def _orchards_without_grapes() -> Labels:
+    """The other unlabelled frames are of other trees, and are left for the benchmark."""
+    folder = _ROOT / "minneapple"
+    paths = find_photos([folder / "images", *sorted(folder.glob("unlabelled/dataset1_*"))]).values()
     return Labels([GRAPES], [Photo(path, *photo_size(path), id=number) for number, path in enumerate(paths)])
 
 
@@ -97,7 +99,7 @@ def _register_all() -> None:
     for kind in ("", "_frames"):
         register_labels(f"add256_no_grapes{kind}_train", cache(partial(_without_grapes, f"add256{kind}_train")))
         MetadataCatalog.get(f"add256_no_grapes{kind}_train").set(**_ADD256)
-    register_labels("minneapple_no_grapes_train", partial(_photos_without_grapes, _ROOT / "minneapple" / "images"))
+    register_labels("minneapple_no_grapes_train", _orchards_without_grapes)
     MetadataCatalog.get("minneapple_no_grapes_train").set(**_MINNEAPPLE)
 
 

@@ -100,7 +100,7 @@ def _undone(obj: Object, photo: Photo, pixels: np.ndarray, mirrored: bool) -> Ob
 
 def no_grape_rows(predictor: Predictor, data: Path) -> list[list[str]]:
     sets = {
-        "MinneApple, other rows": list(find_photos([data / "minneapple" / "unlabelled"]).values()),
+        "MinneApple, other rows": sorted(data.glob("minneapple/unlabelled/dataset[23]_*")),
         "ADD 256, test": [photo.path for photo in read_coco(data / "add256" / "apples_test.json").photos],
         "wheat spike": list(find_photos([data / "wheat_spike"]).values()),
     }
