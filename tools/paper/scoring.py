@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from partcount_d2.data.catalog import dataset_labels
-from partcount_d2.engine.threshold import choose_threshold
+from partcount_d2.engine.threshold import LOWEST_THRESHOLD, choose_threshold
 from partcount_d2.inference.pipeline import count_parts, find_objects
 from partcount_d2.labels.model import Object, Photo
 from partcount_d2.metrics.summary import Outcome, summarise
@@ -76,8 +76,8 @@ def _threshold(outcomes: list[Outcome], category: int) -> float:
     def only(objects: list[Object]) -> list[Object]:
         return [obj for obj in objects if obj.category == category]
 
-    one_class = [Outcome(replace(o.truth, objects=only(o.truth.objects)), only(o.candidates), []) for o in outcomes]
-    return choose_threshold(one_class, _LOWEST_SCORE)
+    one_class = [Outcome(replace(o.truth, objects=only(o.truth.objects)), [], only(o.candidates)) for o in outcomes]
+    return choose_threshold(one_class, LOWEST_THRESHOLD)
 
 
 def _total(objects: list[Object]) -> int:
