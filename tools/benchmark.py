@@ -12,6 +12,7 @@ import typer
 from benchmarks.accuracy import accuracy_rows, no_grape_rows, plot_counts, robustness_rows, score
 from benchmarks.speed import speed_rows
 from markdown_table import print_table
+from messages import plain_errors
 
 from partcount_d2.inference.model_folder import DEFAULT_MODEL
 from partcount_d2.inference.predictor import Predictor
@@ -42,4 +43,5 @@ def benchmark(
 
 
 if __name__ == "__main__":
-    typer.run(benchmark)
+    with plain_errors():
+        typer.run(benchmark)

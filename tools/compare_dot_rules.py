@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import typer
 from markdown_table import print_table
+from messages import plain_errors
 
 from partcount_d2.labels.assignment import NOBODY, assign_dots
 from partcount_d2.labels.coco import read_coco
@@ -67,4 +68,5 @@ def _scores(rule: Rule, cases: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) 
 
 
 if __name__ == "__main__":
-    typer.run(compare)
+    with plain_errors():
+        typer.run(compare)

@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 from markdown_table import markdown_table
+from messages import plain_errors
 from plot_means.biases import frame_rows, occlusion_rows
 from plot_means.rendered import calibration_rows
 from plot_means.simulated import coverage_rows, simulated_rows
@@ -46,4 +47,5 @@ def _tables(predictor: Predictor, wgisd: Path) -> Iterator[tuple[str, list[list[
 
 
 if __name__ == "__main__":
-    typer.run(compare)
+    with plain_errors():
+        typer.run(compare)

@@ -18,6 +18,7 @@ import cv2
 import numpy as np
 import torch
 from markdown_table import print_table
+from messages import plain_errors
 
 from partcount_d2.data.catalog import dataset_labels
 from partcount_d2.engine.loading import build_trained_model, read_saved_config
@@ -112,4 +113,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with plain_errors():
+        main()

@@ -16,6 +16,7 @@ from time import perf_counter
 import numpy as np
 import typer
 from markdown_table import print_table
+from messages import plain_errors
 from PIL import Image
 
 from partcount_d2.inference.predictor import Predictor
@@ -109,4 +110,5 @@ def _predict(*arguments: str | Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    app()
+    with plain_errors():
+        app()

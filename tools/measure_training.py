@@ -18,6 +18,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
 import typer
+from messages import plain_errors
 
 from partcount_d2.labels.coco import read_coco
 from partcount_d2.labels.model import Category
@@ -106,4 +107,5 @@ def partcount(*arguments: object) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(measure)
+    with plain_errors():
+        typer.run(measure)

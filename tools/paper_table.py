@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 from markdown_table import print_table
+from messages import plain_errors
 from paper.runs import RUNS, Run
 from paper.tables import global_count_rows, size_rows, variant_rows
 
@@ -41,4 +42,5 @@ def paper_table(
 
 
 if __name__ == "__main__":
-    typer.run(paper_table)
+    with plain_errors():
+        typer.run(paper_table)

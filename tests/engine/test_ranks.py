@@ -1,5 +1,6 @@
 import json
 import socket
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,7 @@ def test_two_ranks_end_alike_even_if_one_has_no_crops(train_net, trained_run, to
     assert (second["steps_trained"] - before["steps_trained"]).tolist() == [2, 2]
     assert not same_weights(before, second, "counter.to_maps")
 
-    logged = json.loads((tmp_path / "metrics.json").read_text().splitlines()[-1])
+    logged = max(map(json.loads, (tmp_path / "metrics.json").read_text().splitlines()), key=itemgetter("iteration"))
     alone = flatten_results_dict(figures_of_one_process(tmp_path / "model_final.pth", tmp_path))
     assert {name: logged[name] for name in alone} == pytest.approx(alone, rel=1e-4)
 

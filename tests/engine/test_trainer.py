@@ -111,7 +111,7 @@ def test_loading_a_detector_leaves_the_counters_frozen_statistics(scenes, tmp_pa
 
 
 def test_gradients_are_clipped_together():
-    cfg = tiny_config()
+    cfg = tiny_config(overrides={"SOLVER.MUON": False})  # which would clear those that it uses
     model = Trainer.build_model(cfg)
     for parameter in model.parameters():
         parameter.grad = torch.ones_like(parameter)
