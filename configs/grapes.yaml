@@ -21,7 +21,7 @@ INPUT:
   GREY: 0.12
 SOLVER:
   MAX_ITER: 5000
-  DETECTOR_SHARE: 0.32  # a detector that trains longer learns the 96 photos by heart
+  DETECTOR_SHARE: 0.32  # 96 photos are few: detectors that trained longer had a lower AP50 on val
   AVERAGE_SHARE: 0.5
 TEST:
   EVAL_PERIOD: 0  # 14 photos would choose a checkpoint by chance
