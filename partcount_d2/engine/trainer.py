@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from detectron2.config import CfgNode
 from detectron2.data import build_detection_test_loader
-from detectron2.engine import AMPTrainer, DefaultTrainer, HookBase, SimpleTrainer, TrainerBase, hooks
+from detectron2.engine import DefaultTrainer, HookBase, TrainerBase, hooks
 from detectron2.engine.defaults import create_ddp_model
 from detectron2.evaluation.testing import flatten_results_dict
 from detectron2.utils import comm
@@ -28,6 +28,7 @@ from ..modeling.proposals import proposes_masks
 from . import solver
 from .averaging import WeightAveraging
 from .checkpoint import Checkpointer
+from .precision import step_runner
 from .ranks import share_buffers
 from .run_record import write_run_record
 from .stages import Stage, StagedTraining, plan_stages, stage_at
@@ -54,8 +55,7 @@ class Trainer(DefaultTrainer):
             broadcast_buffers=False,
             find_unused_parameters=True,  # the frozen half of a stage
         )
-        step_runner = AMPTrainer if cfg.SOLVER.AMP.ENABLED and on_gpu else SimpleTrainer
-        self._trainer = step_runner(model, self._batches(), optimizer)
+        self._trainer = step_runner(model, self._batches(), optimizer, cfg.SOLVER.AMP.ENABLED)
         self.scheduler = self.build_lr_scheduler(cfg, optimizer)
         self.checkpointer = Checkpointer(model, cfg.OUTPUT_DIR, trainer=weakref.proxy(self))
         self.start_iter, self.max_iter = 0, cfg.SOLVER.MAX_ITER
