@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..labels.model import Object
-from ..labels.spacing import dot_spacing
+from ..labels.spacing import distances, dot_spacing
 from .tiling import Neighbours
 
 # Dots of two objects are one part if nearer than this share of the distance between neighbouring parts.
@@ -102,7 +102,7 @@ def _rivals(claims: list[Claim]) -> _Rivals:
     rivals: _Rivals = [{} for _ in claims]
     for first, second in ((owners[a], owners[b]) for a, b in Neighbours(bounds).pairs()):
         if claims[first].obj.category == claims[second].obj.category:
-            same = _distances(claims[first].dots, claims[second].dots) < (reach[first] + reach[second]) / 2
+            same = distances(claims[first].dots, claims[second].dots) < (reach[first] + reach[second]) / 2
             for one, other in np.argwhere(same).tolist():
                 rivals[first].setdefault(one, []).append((second, other))
                 rivals[second].setdefault(other, []).append((first, one))
@@ -112,7 +112,3 @@ def _rivals(claims: list[Claim]) -> _Rivals:
 def _spacing(claim: Claim) -> float:
     dots = claim.dots[: max(2, round(claim.count))]
     return dot_spacing(dots) if len(dots) > 1 else _LONE_SPACING * (claim.obj.box[2] - claim.obj.box[0])
-
-
-def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.hypot(first[:, None, 0] - second[:, 0], first[:, None, 1] - second[:, 1])
