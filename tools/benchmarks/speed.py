@@ -22,7 +22,8 @@ _YOLO_PHOTOS = 15  # a round then takes about as long as ours
 
 
 def speed_rows(model: str, labels: Path, yolo: Path | None) -> list[list[str]]:
-    photos, megabytes = read_coco(labels).photos, []
+    photos = read_coco(labels).photos
+    megabytes: list[float] = []
 
     def predict(photos: list[Photo], *options: str) -> None:
         # A new folder each time, or `predict` would take the last run's counts.
