@@ -105,5 +105,6 @@ def add_partcount_config(cfg: CN) -> None:
     cfg.SOLVER.MUON = False
     # The counter's learning rate, as a multiple of BASE_LR.
     cfg.SOLVER.COUNTER_LR_FACTOR = 1.0
-    # The clip on the norm of all gradients together. (CLIP_GRADIENTS clips each parameter alone.)
+    # The clip on the norm of the detector's gradient, and of the counter's; of both together if they share a backbone.
+    # (CLIP_GRADIENTS clips each parameter alone.)
     cfg.SOLVER.MAX_GRAD_NORM = 5.0

@@ -1,4 +1,4 @@
-"""AdamW or Muon with a clip on the global gradient norm, and a schedule that starts anew in each stage."""
+"""AdamW or Muon with a clip on each network's gradient norm, and a schedule that starts anew in each stage."""
 
 import math
 
@@ -23,8 +23,12 @@ def build_optimizer(cfg: CfgNode, model: PartCounter | MaskProposer) -> torch.op
                 groups.append({"params": parameters, "lr": solver.BASE_LR * factor, "weight_decay": decay})
     optimizer = torch.optim.AdamW(groups, foreach=True)
 
+    # D+R's gradient is far larger than a detector's: under one clip, the detector would hardly learn beside it.
+    networks = [half for half, _ in halves] if cfg.MODEL.COUNTER.FEATURES == "own" else [model]
+
     def clip(*_: object) -> None:
-        torch.nn.utils.clip_grad_norm_(model.parameters(), solver.MAX_GRAD_NORM, foreach=True)
+        for network in networks:
+            torch.nn.utils.clip_grad_norm_(network.parameters(), solver.MAX_GRAD_NORM, foreach=True)
 
     optimizer.register_step_pre_hook(clip)
     if solver.MUON:

@@ -110,14 +110,16 @@ def test_loading_a_detector_leaves_the_counters_frozen_statistics(scenes, tmp_pa
     assert (variance == 3).all()
 
 
-def test_gradients_are_clipped_together():
+def test_each_halfs_gradients_are_clipped_together_whatever_the_others_are():
     cfg = tiny_config(overrides={"SOLVER.MUON": False})  # which would clear those that it uses
     model = Trainer.build_model(cfg)
-    for parameter in model.parameters():
-        parameter.grad = torch.ones_like(parameter)
+    for half, size in (model.detector, 1), (model.counter, 1000):
+        for parameter in half.parameters():
+            parameter.grad = torch.full_like(parameter, size)
     build_optimizer(cfg, model).step()
-    norm = torch.cat([parameter.grad.flatten() for parameter in model.parameters()]).double().norm()
-    assert norm.item() == pytest.approx(cfg.SOLVER.MAX_GRAD_NORM, rel=1e-3)
+    for half in model.detector, model.counter:
+        norm = torch.cat([parameter.grad.flatten() for parameter in half.parameters()]).double().norm()
+        assert norm.item() == pytest.approx(cfg.SOLVER.MAX_GRAD_NORM, rel=1e-3)
 
 
 def test_two_classes_trained_together(train_net, scenes, tmp_path):
