@@ -6,12 +6,14 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from detectron2.data import MetadataCatalog
 
 from ..inference.inputs import find_photos
 from ..labels.coco import read_coco
-from ..labels.model import Category, Labels, Photo
-from ..photos import photo_size
+from ..labels.model import Category, Labels, Object, Photo
+from ..photos import photo_size, read_photo
+from ..synthetic.apples import APPLES, paint_apples
 from ..synthetic.bananas import BANANAS, render_bananas
 from ..synthetic.grapes import GRAPES, render_scene
 from ..synthetic.plain import render_plain
@@ -75,6 +77,16 @@ def _register_mask_datasets(split: str) -> None:
     MetadataCatalog.get(f"minneapple_{split}").set(**_MINNEAPPLE)
 
 
+@cache
+def _painted_apples() -> Labels:
+    frames = dataset_labels("add256_frames_train").photos
+
+    def render(number: int) -> tuple[np.ndarray, list[Object]]:
+        return paint_apples(number, read_photo(frames[number].path), frames[number].objects)
+
+    return read_coco(write_scenes(Path(_scratch().name) / "painted", render, range(len(frames)), APPLES))
+
+
 def _without_grapes(name: str) -> Labels:
     return Labels([GRAPES], [replace(photo, objects=[]) for photo in dataset_labels(name).photos])
 
@@ -96,6 +108,9 @@ def _register_all() -> None:
     for name in _SYNTHETIC:
         register_labels(name, partial(_synthetic, name))
         MetadataCatalog.get(name).set(credit="Synthetic scenes, rendered by partcount")
+    register_labels("add256_painted_train", _painted_apples)
+    credit = f"{_ADD256['credit']}, with synthetic apples painted in by partcount"
+    MetadataCatalog.get("add256_painted_train").set(**_ADD256 | {"credit": credit})
     for kind in ("", "_frames"):
         register_labels(f"add256_no_grapes{kind}_train", cache(partial(_without_grapes, f"add256{kind}_train")))
         MetadataCatalog.get(f"add256_no_grapes{kind}_train").set(**_ADD256)

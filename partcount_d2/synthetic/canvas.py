@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import find_objects
 
+from ..labels.masks import LocalMask
 from ..labels.model import Object
 
 # A part counts when at least this share of it can be seen.
@@ -45,6 +47,17 @@ class Canvas:
         """The picture with a lens's softness and a sensor's grain."""
         grain = rng.integers(0, 7, self.pixels.shape, dtype=np.uint8)
         return cv2.add(cv2.GaussianBlur(self.pixels, (0, 0), 0.6), grain)
+
+    def outlines(self) -> list[Object]:
+        """Each part that counts as an object of its own, with the mask of what shows."""
+        height, width = self._top_part.shape
+        masks = {
+            part: LocalMask(self._top_part[place] == part, place[1].start, place[0].start)
+            for part, place in enumerate(find_objects(self._top_part), 1)
+            if place
+        }
+        shown = (mask for part, mask in masks.items() if mask.area >= _VISIBLE_SHARE * self._areas[part])
+        return [mask.to_object(width, height) for mask in shown]
 
     def objects(self) -> list[Object]:
         """Each object that shows a part: a box around what shows, and a dot in the middle of each part."""
