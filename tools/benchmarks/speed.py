@@ -73,7 +73,12 @@ def _seconds(*works: Callable[[], object]) -> list[float]:
 def _yolo_passes(graph: Path) -> Callable[[], object]:
     session = onnxruntime.InferenceSession(graph)
     tile = {session.get_inputs()[0].name: np.random.default_rng(0).random((1, 3, 640, 640), dtype=np.float32)}
-    return lambda: [session.run(None, tile) for _ in range(_YOLO_PASSES * _YOLO_PHOTOS)]
+
+    def run() -> None:
+        for _ in range(_YOLO_PASSES * _YOLO_PHOTOS):
+            session.run(None, tile)
+
+    return run
 
 
 def _paper_seconds(photos: list[Photo]) -> float:
