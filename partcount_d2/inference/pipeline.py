@@ -83,10 +83,13 @@ def _detect(networks: Networks, photo: np.ndarray, window: np.ndarray, scale: fl
     ]
 
 
-def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object], keep_all: bool = False) -> list[Object]:
+def count_parts(
+    networks: Networks, photo: np.ndarray, objects: list[Object], keep_all: bool = False, threshold: float = 0
+) -> list[Object]:
     """Copies of `objects` with their counts and, from counters that place them, as many dots.
 
     Sharing drops a detection that only repeats others. `keep_all` is for boxes that a person drew.
+    Detections that score under `threshold` leave the others as they would be without them.
     """
     if not objects:
         return []
@@ -99,7 +102,8 @@ def count_parts(networks: Networks, photo: np.ndarray, objects: list[Object], ke
     ]
     if "parts" not in outputs:
         return counted
-    claims = list(map(Claim, counted, counts, outputs["parts"], outputs["part_scores"]))
+    weak = [obj.score < threshold and not keep_all for obj in objects]
+    claims = list(map(Claim, counted, counts, outputs["parts"], outputs["part_scores"], weak))
     choices = share_parts(claims, not keep_all) if networks.shares_parts else [claim.best_dots() for claim in claims]
     return [
         replace(claim.obj, count=len(kept), parts=claim.dots[kept], part_scores=claim.scores[kept])

@@ -110,7 +110,7 @@ class Predictor:
         """The counter alone, on an RGB array."""
         if self.outlines:
             raise InputError("This model outlines objects, and counts no parts in boxes")
-        counted = count_parts(self.networks, self._in_model_order(pixels), objects, keep_all)
+        counted = count_parts(self.networks, self._in_model_order(pixels), objects, keep_all, self.info.score_threshold)
         return [replace(obj, interval=bounds(obj, self.info.interval)) for obj in counted]
 
     def _in_model_order(self, pixels: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Neighbouring objects compete for the parts between them, so that no part is counted twice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Claim:
     count: float
     dots: np.ndarray  # (K, 2) candidates, best first
     scores: np.ndarray  # (K,) roughly the chance that each is a part of this object
+    weak: bool = False  # under the model's threshold: it takes nothing from the others, as plot means may leave it out
 
     @property
     def area(self) -> float:
@@ -39,7 +40,7 @@ class Claim:
 
     def trimmed(self) -> "Claim":
         size = max(round(self.count), int((self.scores >= _RESERVE_SCORE).sum()))
-        return Claim(self.obj, self.count, self.dots[:size], self.scores[:size].clip(max=1))
+        return replace(self, dots=self.dots[:size], scores=self.scores[:size].clip(max=1))
 
     def best_dots(self) -> np.ndarray:
         return np.arange(min(round(self.count), len(self.dots)))
@@ -53,12 +54,12 @@ def share_parts(claims: list[Claim], drop_repeats: bool = True) -> list[np.ndarr
     wanted = _fair_counts(claims, rivals, repeats)
     kept: dict[int, list[int]] = {owner: [] for owner in range(len(claims)) if owner not in repeats}
     ranked = sorted(
-        (-score / claims[owner].area, owner, dot)
+        (claims[owner].weak, -score / claims[owner].area, owner, dot)
         for owner in kept
         for dot, score in enumerate(claims[owner].scores.tolist())
     )
     taken: set[_Dot] = set()
-    for _, owner, dot in ranked:
+    for *_, owner, dot in ranked:
         if len(kept[owner]) < round(wanted[owner]) and (owner, dot) not in taken:
             kept[owner].append(dot)
             taken.update(rivals[owner].get(dot, ()))
@@ -67,9 +68,9 @@ def share_parts(claims: list[Claim], drop_repeats: bool = True) -> list[np.ndarr
 
 def _repeats(claims: list[Claim], rivals: _Rivals) -> set[int]:
     """Objects whose parts nearly all belong to surer ones. NMS misses a box inside another, or one around two."""
-    standing = [claim.obj.score / claim.area**_SIZE_PENALTY for claim in claims]
+    standing = [(not claim.weak, claim.obj.score / claim.area**_SIZE_PENALTY) for claim in claims]
     repeats: set[int] = set()
-    for owner in sorted(range(len(claims)), key=lambda index: -standing[index]):
+    for owner in sorted(range(len(claims)), key=standing.__getitem__, reverse=True):
         claim, shared = claims[owner], 0.0
         for dot, others in rivals[owner].items():
             surer = [claims[i].scores[at] for i, at in others if i not in repeats and standing[i] > standing[owner]]
@@ -86,12 +87,15 @@ def _fair_counts(claims: list[Claim], rivals: _Rivals, repeats: set[int]) -> lis
     """
     counts = [claim.count for claim in claims]
     for owner, contested in enumerate(rivals):
+        weak = claims[owner].weak
         for dot, others in contested.items():
-            dots = [(owner, dot), *((index, at) for index, at in others if index not in repeats)]
+            dots = [(owner, dot), *((i, at) for i, at in others if i not in repeats and claims[i].weak <= weak)]
             chances = [float(claims[index].scores[at]) for index, at in dots]
             if (excess := sum(chances) - 1) > 0:
                 rights = [chance / claims[index].area for chance, (index, _) in zip(chances, dots, strict=True)]
-                counts[owner] -= min(chances[0], excess * (1 - rights[0] / sum(rights)) / (len(dots) - 1))
+                outranked = any(claims[index].weak < weak for index, _ in dots)
+                given_up = excess if outranked else excess * (1 - rights[0] / sum(rights)) / (len(dots) - 1)
+                counts[owner] -= min(chances[0], given_up)
     return counts
 
 

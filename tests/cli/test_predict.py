@@ -237,3 +237,12 @@ def test_a_model_folder_with_a_shipped_models_name_is_not_passed_over(partcount,
     status, _, errors = partcount("predict", save(tmp_path / "a.jpg"), "--model", "grapes", "--out", "out")
     assert (status, "./grapes" in errors) == (2, True)
     assert Predictor("./grapes").info.detector_size == 384
+
+
+def test_a_lower_threshold_adds_objects_and_changes_none():
+    crowded, predictor = render_scene(3, clusters=14)[0], Predictor()
+    usual, more = (
+        [(o.box, o.count, o.score) for o in p(crowded, "RGB")] for p in (predictor, Predictor(min_score=0.05))
+    )
+    assert len(more) > len(usual)
+    assert [obj for obj in more if obj[2] >= predictor.min_score] == usual

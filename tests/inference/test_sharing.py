@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -57,9 +58,23 @@ def test_other_classes_do_not_compete():
     assert places(claim({0: 1, 1: 1}), claim({0: 1, 1: 1}, category=1)) == [[0, 1], [0, 1]]
 
 
-@given(st.lists(st.dictionaries(st.integers(0, 8), st.floats(0, 1)), max_size=4))
+def test_a_weak_detection_gets_only_what_the_others_leave():
+    small = replace(claim({2: 1, 3: 1, 4: 1}, score=0.2), weak=True)
+    assert places(small, claim(dict.fromkeys(range(4), 0.9), score=0.4, side=9)) == [[4], [0, 1, 2, 3]]
+
+
+CHANCES = st.dictionaries(st.integers(0, 8), st.floats(0, 1))
+CLAIMS = st.lists(st.builds(claim, CHANCES, score=st.floats(0, 1), side=st.integers(1, 9)), max_size=4)
+
+
+@given(CLAIMS, CLAIMS)
+def test_weak_detections_change_no_other(sure, weak):
+    assert places(*(replace(one, weak=True) for one in weak), *sure)[len(weak) :] == places(*sure)
+
+
+@given(st.lists(st.tuples(CHANCES, st.booleans()), max_size=4))
 def test_no_part_is_given_twice_and_no_count_grows(chances):
-    claims = [claim(one) for one in chances]
-    kept = places(*claims)
+    claims = [replace(claim(one), weak=weak) for one, weak in chances]
+    kept = [own or [] for own in places(*claims)]
     assert all(len(own) <= round(one.count) for own, one in zip(kept, claims, strict=True))
     assert not any(set(first) & set(second) for first, second in combinations(kept, 2))

@@ -32,14 +32,13 @@ def _errors(val: list[LabelledPlot], test: list[LabelledPlot], settings: Setting
 
 
 def _plots(predictor: Predictor, labels: Path) -> tuple[list[LabelledPlot], list[LabelledPlot]]:
-    """At the model's threshold, and with weak detections. Those compete for parts, so each is counted anew."""
-    true, usual, weak, group_of = [], [], [], {}
+    """At the model's threshold, and with weak detections."""
+    true, found, group_of = [], [], {}
     for photo in read_coco(labels).photos:
         if dotted := counted(photo, photo.objects):
             pixels = read_labelled_photo(photo)
-            found = predictor.find(pixels, WEAK_SCORE)
             true += dotted
-            usual += counted(photo, predictor.count(pixels, [o for o in found if o.score >= predictor.min_score]))
-            weak += counted(photo, predictor.count(pixels, found))
+            found += counted(photo, predictor.count(pixels, predictor.find(pixels, WEAK_SCORE)))
             group_of[str(photo.path)] = photo.group
-    return pair_plots(usual, true, group_of), pair_plots(weak, true, group_of)
+    usual = [obj for obj in found if obj.score >= predictor.min_score]
+    return pair_plots(usual, true, group_of), pair_plots(found, true, group_of)
