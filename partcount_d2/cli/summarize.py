@@ -35,7 +35,7 @@ def summarize(
     """Give each plot's mean parts per object, with a 95% interval."""
     from ..field.groups import find_groups
     from ..field.means_table import describe_means, means_csv
-    from ..field.objects_table import model_threshold, read_objects
+    from ..field.objects_table import read_objects, run_scores
     from ..field.plot_means import plot_means
     from ..field.result_files import write_results
 
@@ -47,9 +47,14 @@ def summarize(
     if beta is not None and not method.uses_scores:
         note(f"--beta has no effect on --method {method}, only on the confidence methods.")
     table = read_objects(objects_csv, note)
-    threshold = model_threshold(objects_csv) if min_score is None else None
-    if threshold is not None:
+    lowest, threshold = run_scores(table)
+    # A run keeps weak detections for tuning. Objects without counts cannot be tuned: there they are meant to count.
+    drops_weak = min_score is None and lowest < threshold and any(o.count is not None for o in table.objects.values())
+    if drops_weak:
         settings = Settings.given(method, beta, threshold)
+    wants_weaker = (tune and 0 < threshold <= lowest) if min_score is None else min_score < lowest
+    if wants_weaker:
+        note(f"The run kept no detection under {lowest:g}. `partcount predict --min-score` keeps weaker ones.")
     plots = find_groups(table, groups, note)
     if tune:
         from ..field import tuning
@@ -58,7 +63,7 @@ def summarize(
         labelled = read_labelled_plots(tune, options, table, plots.counted, note)
         untuned, settings = settings, tuning.tune(labelled, method, beta, min_score)
         typer.echo(tuning.describe_tuning(labelled, untuned, settings))
-    elif threshold is not None:
+    elif drops_weak:
         note(f"Detections under the model's threshold, {threshold:g}, are left out. --min-score sets another.")
     elif min_score is None and any(obj.score < _WEAK_SCORE for obj in table.objects.values()):
         note(f"Detections that score under {_WEAK_SCORE} are in the means. --min-score or --tune leaves them out.")

@@ -13,8 +13,8 @@ _EM_STEPS = 300
 _EM_TOLERANCE = 1e-3  # in parts
 # Counts are whole numbers, so a Gaussian could otherwise shrink onto one of them.
 _MIN_VARIANCE = 0.25
-# A Gaussian that holds less than this many objects describes nothing, and does not answer.
-_MIN_OBJECTS = 0.5
+# A Gaussian whose objects' confidences add up to less than this holds nothing true, and does not answer.
+_MIN_CONFIDENCE = 0.25
 
 
 def estimate(counts: np.ndarray, scores: np.ndarray, settings: Settings) -> float:
@@ -63,17 +63,18 @@ def _em(counts: np.ndarray, prior: np.ndarray, copies: np.ndarray) -> np.ndarray
     """Algorithm 1: the higher mean of two Gaussians, where `prior` is each object's chance of being in the first."""
     centred = counts - counts.mean()
     powers = np.stack([np.ones(len(counts)), centred, centred**2])
-    totals, prior_odds = copies @ powers.T, _logit(prior)
+    summed = np.vstack([powers, prior]).T
+    totals, prior_odds = copies @ summed, _logit(prior)
     answers, means = np.zeros(len(copies)), np.full((2, len(copies)), np.inf)
     moving = np.arange(len(copies))
     # The start leans on the paper's assumption that true detections have the higher counts.
     log_odds = prior_odds + 2 * centred / np.sqrt(centred.var() + _MIN_VARIANCE)
     for _ in range(_EM_STEPS):
-        first = (copies[moving] * _sigmoid(log_odds)) @ powers.T
-        size, total, squares = np.stack([first, totals[moving] - first]).transpose(2, 0, 1)
+        first = (copies[moving] * _sigmoid(log_odds)) @ summed
+        size, total, squares, trust = np.stack([first, totals[moving] - first]).transpose(2, 0, 1)
         mean = total / size.clip(1e-9)
         variance = (squares / size.clip(1e-9) - mean**2).clip(_MIN_VARIANCE)
-        answers[moving] = np.where(size >= np.minimum(_MIN_OBJECTS, size.max(0)), mean, -np.inf).max(0)
+        answers[moving] = np.where(trust >= np.minimum(_MIN_CONFIDENCE, trust.max(0)), mean, -np.inf).max(0)
         moved = np.abs(mean - means[:, moving]).max(0) > _EM_TOLERANCE
         means[:, moving] = mean
         moving, mean, variance = moving[moved], mean[:, moved], variance[:, moved]

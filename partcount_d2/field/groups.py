@@ -57,7 +57,8 @@ def _photos_without_objects(table: ObjectsTable, note: Note) -> tuple[dict[str, 
         return {photo: renamed.get(group, group) for photo, group in pairs}
 
     deleted = groups_of((status == "ok") & (photos["objects"] > 0))
-    note_all(note, f"These photos had objects but have no rows in {table.path}, and are left out", list(deleted))
+    left_out = f"are left out, unless their objects are set to 0 in {path.name}"
+    note_all(note, f"These photos had objects but have no rows in {table.path}, and {left_out}", list(deleted))
     failed = groups_of(status == "failed")
     note_all(note, "These photos could not be counted, and are left out", list(failed))
     return groups_of((status == "ok") & ~(photos["objects"] > 0)), failed

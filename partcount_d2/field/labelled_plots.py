@@ -1,10 +1,12 @@
 """Sets a label file's counts beside those of objects.csv, for tuning."""
 
+import filecmp
 from pathlib import Path
 
 from ..errors import InputError
 from ..inference.tables import at_edge
 from ..labels.classes import match_classes
+from ..labels.coco import read_coco
 from ..labels.model import Labels
 from ..labels.options import LabelOptions
 from ..labels.photo_names import PhotoNames
@@ -35,16 +37,16 @@ def _true_counts(
     counted = [photo for photo in labels.photos if any(obj.count is not None for obj in photo.objects)]
     if not counted:
         raise InputError(f"{source}: no object has dots or a count, so there is no true mean to tune for.")
-    names = _table_names([photo.path for photo in counted], photos, source)
+    names = _table_names([photo.path for photo in counted], photos, source, _counted_files(table))
     if not any(names):
         raise InputError(
-            f"{source}: none of its photos, such as {counted[0].path.name}, is in {table.path}. "
+            f"{source}: none of its photos, such as {counted[0].path}, is in {table.path}. "
             "Run `partcount predict` on the labelled photos and the others together."
         )
     for photo, name in zip(counted, names, strict=True):
         if name and not photo.width:
             raise InputError(f"{source}: {photo.path.name} was not found, so its frame is unknown. Give --images.")
-    missing = [photo.path.name for photo, name in zip(counted, names, strict=True) if name is None]
+    missing = [str(photo.path) for photo, name in zip(counted, names, strict=True) if name is None]
     note_all(note, f"These labelled photos are not in {table.path}, and are left out of the tuning", missing)
     known = list({obj.category for obj in table.objects.values()})
     classes = {index: known[found] for index, found in match_classes(labels, known).items() if found is not None}
@@ -56,11 +58,23 @@ def _true_counts(
     ]
 
 
-def _table_names(paths: list[Path], photos: list[str], source: Path) -> list[str | None]:
+def _counted_files(table: ObjectsTable) -> PhotoNames[Path]:
+    photos = read_coco(table.predictions).photos if table.predictions.is_file() else []
+    return PhotoNames(photo.path for photo in photos if photo.path.is_file())
+
+
+def _table_names(paths: list[Path], photos: list[str], source: Path, files: PhotoNames[Path]) -> list[str | None]:
     known = PhotoNames(photos)
-    names = [known.find(path.absolute().as_posix(), str(source)) for path in paths]
+
+    def name_of(path: Path, typed: str) -> str | None:
+        """Cameras repeat their file names, so a namesake must have the same bytes, where both files are at hand."""
+        name = known.find(typed, str(source))
+        counted = files.matches(name) if name and path.is_file() else []
+        return name if not counted or any(filecmp.cmp(path, file, shallow=False) for file in counted) else None
+
+    names = [name_of(path, path.absolute().as_posix()) for path in paths]
     if not any(names):  # the labels are of copies in another folder
-        names = [known.find(path.name, str(source)) for path in paths]
+        names = [name_of(path, path.name) for path in paths]
     first: dict[str, Path] = {}
     for path, name in zip(paths, names, strict=True):
         if name and first.setdefault(name, path) != path:

@@ -31,16 +31,19 @@ class ObjectsTable:
     objects: dict[tuple[str, int], CountedObject]  # by photo and object number
     group_of: dict[str, str]  # for each photo with an object
 
+    @property
+    def predictions(self) -> Path:
+        return self.path.with_name("predictions.json")
 
-def model_threshold(objects_csv: Path) -> float | None:
-    """The model's own, if the run kept weaker detections. It stands at the start of the run's predictions.json."""
-    path = objects_csv.with_name("predictions.json")
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
+
+def run_scores(table: ObjectsTable) -> tuple[float, float]:
+    """The lowest score that the run kept, and the model's threshold; 0 where unknown, or where boxes were given."""
+    if not table.predictions.is_file():
+        return 0, 0
+    with table.predictions.open("rb") as file:  # they stand at its start
         info = dict(re.findall(rb'"(model_threshold|min_score)":\s*(\d+\.?\d*(?:e-\d+)?)', file.read(_INFO_BYTES)))
-    threshold = float(info.get(b"model_threshold", 0))
-    return threshold if float(info.get(b"min_score", 1)) < threshold <= 1 else None
+    lowest, threshold = (float(info.get(key, 0)) for key in (b"min_score", b"model_threshold"))
+    return (lowest, threshold) if lowest and threshold <= 1 else (0, 0)
 
 
 def read_objects(path: Path, note: Note, numbered: bool = False) -> ObjectsTable:

@@ -170,7 +170,7 @@ def _facts(predictor: Predictor, model: _Path, boxes: _Path | None, calibration:
     facts = {kind: Path(os.path.abspath(path)).name for kind, path in files.items() if path is not None}
     if boxes is None:
         facts["Lowest score"] = f"{predictor.min_score:g}"
-        if predictor.min_score < predictor.info.score_threshold:
+        if predictor.min_score < predictor.info.score_threshold and not predictor.outlines:
             facts["Lowest score in the means"] = f"{predictor.info.score_threshold:g}"
         if predictor.info.tile_size:
             facts["Tiles"] = f"{predictor.info.tile_size} px"

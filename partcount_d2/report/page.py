@@ -64,9 +64,9 @@ class Report:
     def __init__(self, page: str, categories: list[Category], threshold: float = 0, outlines: bool = False) -> None:
         """Objects that score below `threshold` are shown, but stay out of the means.
 
-        With `outlines`, the means are of objects per photo.
+        With `outlines`, the means are of objects per photo, and all of them count.
         """
-        self._settings = Settings(min_score=threshold)
+        self._settings = Settings(min_score=0 if outlines else threshold)
         self.page, self.pictures_folder = page, pictures_folder(page)
         self._categories, self._outlines = categories, outlines
         self._records: list[str] = []
@@ -86,7 +86,7 @@ class Report:
             return
         self._group_of[result.name] = result.photo.group
         if self._outlines:
-            self._objects.append(counted_photo(result, self._categories[0], self._settings.min_score))
+            self._objects.append(counted_photo(result, self._categories[0]))
         else:
             self._objects += counted_objects(result, self._categories)
 

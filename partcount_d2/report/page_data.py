@@ -40,10 +40,9 @@ def counted_objects(result: PhotoResult, categories: list[Category]) -> Iterator
         yield CountedObject(result.name, name, obj.count or 0, round(obj.score, 4), cut, actual)
 
 
-def counted_photo(result: PhotoResult, category: Category, threshold: float) -> CountedObject:
+def counted_photo(result: PhotoResult, category: Category) -> CountedObject:
     """Where no parts are counted, a photo takes an object's place in the means, and its objects are the count."""
-    found = sum(round(obj.score, 4) >= threshold for obj in result.photo.objects)
-    return CountedObject(result.name, category.name, found)
+    return CountedObject(result.name, category.name, len(result.photo.objects))
 
 
 def _matches(photo: Photo, truth: Photo, by_masks: bool) -> list[Pair]:

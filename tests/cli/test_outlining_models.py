@@ -18,6 +18,7 @@ from partcount_d2.inference.outlining import Candidates
 from partcount_d2.labels.model import Photo
 from partcount_d2.labels.reading import read_labels
 from partcount_d2.metrics.mask_recall import MaskOutcome
+from partcount_d2.synthetic.apples import paint_apples
 
 
 def shrink(monkeypatch, steps):
@@ -100,6 +101,14 @@ def test_predict_writes_masks_and_fruit_counts_without_pytorch(model, partcount,
     assert (tmp_path / "out/predictions.json").read_bytes() == written
     partcount("summarize", tmp_path / "out/objects.csv", "--out", tmp_path / "groups.csv")
     assert float(read_table(tmp_path / "groups.csv")[0]["objects_per_photo"]) == len(found) / 2
+
+
+def test_the_reports_mean_has_all_the_fruit_that_the_run_kept(partcount, tmp_path):
+    Image.fromarray(paint_apples(1, *discs(1, cell=96))[0]).save(tmp_path / "a.png")
+    partcount("predict", tmp_path / "a.png", "--model", "apples", "--min-score", 0.05, "--out", tmp_path / "out")
+    scores = [float(row["score"]) for row in read_table(tmp_path / "out/objects.csv")]
+    assert min(scores) < Predictor("apples").min_score
+    assert f'"mean": {len(scores)}.0' in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_tile_brings_larger_fruit_to_the_models_size(model):

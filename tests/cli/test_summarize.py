@@ -70,6 +70,14 @@ def test_the_models_threshold_is_the_default_unless_boxes_were_given(summarize, 
     assert summarize("--min-score", 0, objects=weak)[2]["01"]["mean"] == "43.33"
 
 
+def test_objects_without_parts_count_down_to_the_runs_own_score(summarize, tmp_path):
+    (tmp_path / "predictions.json").write_text(json.dumps({"info": {"model_threshold": 0.8, "min_score": 0.6}}))
+    outlined = HEADER + "01/a.jpg,01,1,apple,0.9,0,\n01/a.jpg,01,2,apple,0.7,0,\n"
+    _, messages, rows = summarize(objects=outlined)
+    assert (rows["01"]["objects"], "kept no detection" in messages) == ("2", False)
+    assert "kept no detection under 0.6" in summarize("--min-score", 0.1, objects=outlined)[1]
+
+
 def test_objects_without_parts_give_objects_per_photo(summarize, partcount, tmp_path):
     outlined = HEADER + "01/a.jpg,01,1,apple,0.9,0,\n01/a.jpg,01,2,apple,0.9,1,\n01/b.jpg,01,1,apple,0.9,0,\n"
     _, messages, rows = summarize(objects=outlined)
@@ -202,6 +210,15 @@ def test_tuning_on_other_photos_is_refused(summarize, tmp_path):
     status, message, _ = summarize("--tune", write_labels(tmp_path, "r/z.jpg", [1, 2]), objects=noisy_plots())
     assert status == 2
     assert "z.jpg" in message
+
+
+@pytest.mark.parametrize(("colour", "status"), [("black", 0), ("green", 2)])
+@pytest.mark.parametrize("labelled", ["other/a.jpg", "last_year/p/a.jpg"])
+def test_tuning_takes_a_copy_but_no_namesake(summarize, tmp_path, labelled, colour, status):
+    write_labels(tmp_path, "p/a.jpg", [1]).rename(tmp_path / "predictions.json")
+    Image.new("RGB", (100, 100), colour).save(tmp_path / "p/a.jpg")
+    outcome = summarize("--tune", write_labels(tmp_path, labelled, [38, 42, 3]), objects=noisy_plots(), photos=None)
+    assert (outcome[0], "none of its photos" in outcome[1]) == (status, bool(status))
 
 
 def test_a_table_of_only_photos_and_counts(summarize):

@@ -27,6 +27,7 @@ def of(method, counts, scores, beta=1.0):
         ("confidence-median", [10, 20, 60], [0.9, 0.1, 0.1], 10),  # none before it
         ("confidence-em", [10, 20, 60], [1, 1, 1], 30),
         ("confidence-em", [10, 20, 60], [0, 0, 0], 30),
+        ("confidence-em", [28, 30, 32, 90, 95], [1, 1, 1, 0, 0], 30),  # certainly false, although higher
     ],
 )
 def test_worked_examples(method, counts, scores, expected):
