@@ -1,4 +1,4 @@
-# D+R at the paper's size: ResNet-50 in both halves, and 640 px crops. About an hour on two cores that have bfloat16.
+# D+R at the paper's size: ResNet-50 in both halves, and 640 px crops. One to two hours on two cores with bfloat16.
 _BASE_: ../paper_dr.yaml
 MODEL:
   PARTCOUNT:
