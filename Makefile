@@ -21,8 +21,9 @@ else
 	$(BIN)/partcount predict --out out/photos -- "$$PHOTOS"
 endif
 
+# The tests' networks are too small to gain much from a second thread.
 test: env
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: env
 	$(BIN)/ruff check
